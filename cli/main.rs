@@ -1,0 +1,3 @@
+//! The `dxil` command.
+
+fn main() {}

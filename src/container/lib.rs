@@ -1,0 +1,1 @@
+//! The DXBC container: parts, digest, signatures, root signatures and PDB files.

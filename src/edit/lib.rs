@@ -1,0 +1,1 @@
+//! Patch DXIL shaders and build them from nothing.

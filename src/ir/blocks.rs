@@ -1,0 +1,274 @@
+//! The order of blocks in functions and of instructions in blocks, as index-linked lists.
+
+use core::iter::successors;
+
+use crate::error::{Result, ensure, error};
+use crate::globals::Argument;
+use crate::storage::Span;
+use crate::{ArgId, BlockId, FunctionId, InstId, Module, Value};
+
+/// A place for an instruction. Repeated insertions at `Before` or `End` come out in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Position {
+    /// First in a block.
+    Start(BlockId),
+    /// Last in a block.
+    End(BlockId),
+    /// Just before an instruction.
+    Before(InstId),
+    /// Just after an instruction.
+    After(InstId),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Body {
+    first: Option<BlockId>,
+    last: Option<BlockId>,
+    /// Made with the first block, so that declarations cost nothing per parameter.
+    arguments: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Block {
+    function: Option<FunctionId>,
+    prev: Option<BlockId>,
+    next: Option<BlockId>,
+    first: Option<InstId>,
+    last: Option<InstId>,
+    pub(crate) name: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Links {
+    block: Option<BlockId>,
+    prev: Option<InstId>,
+    next: Option<InstId>,
+}
+
+/// Blocks, and the order of instructions.
+impl Module {
+    /// A new block that is in no function yet.
+    pub fn create_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId::new(self.blocks.len() - 1)
+    }
+
+    /// A new block at the end of a function.
+    pub fn append_block(&mut self, function: FunctionId) -> Result<BlockId> {
+        let block = self.create_block();
+        self.place_block(block, function, None).map(|()| block)
+    }
+
+    /// Puts a block that is in no function into one, before `before` or else last.
+    pub fn place_block(
+        &mut self,
+        block: BlockId,
+        function: FunctionId,
+        before: Option<BlockId>,
+    ) -> Result<()> {
+        self.checked_type_of(function.into())?;
+        self.check_blocks(&[block, before.unwrap_or(block)])?;
+        ensure!(
+            self.block_function(block).is_none(),
+            Invalid,
+            "the block is already in a function"
+        );
+        let in_function = before.is_none_or(|next| self.block_function(next) == Some(function));
+        ensure!(in_function, Handle, "the following block is not in that function");
+        self.edited();
+        self.create_arguments(function);
+        let body = &mut self.bodies[function.index()];
+        let prev = before
+            .map_or(&mut body.last, |next| &mut self.blocks[next.index()].prev)
+            .replace(block);
+        *prev.map_or(&mut body.first, |prev| &mut self.blocks[prev.index()].next) = Some(block);
+        let placed = &mut self.blocks[block.index()];
+        (placed.function, placed.prev, placed.next) = (Some(function), prev, before);
+        Ok(())
+    }
+
+    /// Takes a block, with its instructions, out of its function. It can be placed again.
+    pub fn remove_block(&mut self, block: BlockId) -> Result<()> {
+        self.check_blocks(&[block])?;
+        let Block { function, prev, next, .. } = self.blocks[block.index()];
+        let function = function.ok_or_else(|| error!(Handle, "the block is in no function"))?;
+        self.edited();
+        let body = &mut self.bodies[function.index()];
+        *prev.map_or(&mut body.first, |prev| &mut self.blocks[prev.index()].next) = next;
+        *next.map_or(&mut body.last, |next| &mut self.blocks[next.index()].prev) = prev;
+        let removed = &mut self.blocks[block.index()];
+        (removed.function, removed.prev, removed.next) = (None, None, None);
+        Ok(())
+    }
+
+    fn create_arguments(&mut self, function: FunctionId) {
+        if self.bodies[function.index()].arguments.is_none() {
+            let start = self.arguments.len();
+            for position in 0..self.signature(function).1.len() {
+                let ty = self.signature(function).1[position];
+                self.arguments.push(Argument { ty, function, name: Span::default() });
+            }
+            self.bodies[function.index()].arguments = Some(Span::since(start, &self.arguments));
+        }
+    }
+
+    /// The parameters of a function, as values. A function has none until it gets a block.
+    pub fn arguments(
+        &self,
+        function: FunctionId,
+    ) -> impl ExactSizeIterator<Item = Value> + Clone + use<> {
+        let span = self.bodies[function.index()].arguments.unwrap_or_default();
+        span.range().map(|index| ArgId::new(index).into())
+    }
+
+    /// One parameter of a function that has a block.
+    pub fn argument(&self, function: FunctionId, position: usize) -> Option<Value> {
+        self.arguments(function).nth(position)
+    }
+
+    /// The function that a parameter belongs to, and its position there.
+    pub fn argument_position(&self, id: ArgId) -> (FunctionId, usize) {
+        let function = self.arguments[id.index()].function;
+        let first = self.bodies[function.index()].arguments.unwrap_or_default().start;
+        (function, id.index() - first as usize)
+    }
+
+    /// A function's first block. A declaration has none.
+    #[inline]
+    pub fn entry_block(&self, function: FunctionId) -> Option<BlockId> {
+        self.bodies[function.index()].first
+    }
+
+    /// Whether a function has no body.
+    #[inline]
+    pub fn is_declaration(&self, function: FunctionId) -> bool {
+        self.entry_block(function).is_none()
+    }
+
+    /// A function's blocks, in order.
+    #[inline]
+    pub fn blocks(&self, function: FunctionId) -> impl Iterator<Item = BlockId> + Clone {
+        successors(self.entry_block(function), |&block| self.next_block(block))
+    }
+
+    /// The block that follows in the function.
+    #[inline]
+    pub fn next_block(&self, block: BlockId) -> Option<BlockId> {
+        self.blocks[block.index()].next
+    }
+
+    /// The function that a block is in.
+    #[inline]
+    pub fn block_function(&self, block: BlockId) -> Option<FunctionId> {
+        self.blocks[block.index()].function
+    }
+
+    /// A block's instructions, in order.
+    #[inline]
+    pub fn insts(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
+        successors(self.blocks[block.index()].first, |&inst| self.next_inst(inst))
+    }
+
+    /// A function's instructions, in order.
+    #[inline]
+    pub fn function_insts(&self, function: FunctionId) -> impl Iterator<Item = InstId> + Clone {
+        self.blocks(function).flat_map(|block| self.insts(block))
+    }
+
+    /// A block's last instruction, if it is a terminator.
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> Option<InstId> {
+        self.blocks[block.index()].last.filter(|&inst| self.inst(inst).is_terminator())
+    }
+
+    /// The blocks that a block can branch to, with repeats.
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        self.terminator(block).map_or(&[], |inst| self.block_operands(inst))
+    }
+
+    /// The instruction that follows in the block.
+    #[inline]
+    pub fn next_inst(&self, inst: InstId) -> Option<InstId> {
+        self.insts[inst.index()].links.next
+    }
+
+    /// The instruction that precedes in the block.
+    #[inline]
+    pub fn prev_inst(&self, inst: InstId) -> Option<InstId> {
+        self.insts[inst.index()].links.prev
+    }
+
+    /// The block that an instruction is in; `None` once it is removed.
+    #[inline]
+    pub fn inst_block(&self, inst: InstId) -> Option<BlockId> {
+        self.insts[inst.index()].links.block
+    }
+
+    /// The function that an instruction is in.
+    #[inline]
+    pub fn inst_function(&self, inst: InstId) -> Option<FunctionId> {
+        self.block_function(self.inst_block(inst)?)
+    }
+
+    /// Takes an instruction out of its block. Its uses must go before the module is written.
+    pub fn remove_inst(&mut self, inst: InstId) -> Result<()> {
+        let Links { prev, next, .. } =
+            self.resolve(Position::After(inst)).map(|_| self.insts[inst.index()].links)?;
+        self.edited();
+        if let Some(block) = core::mem::take(&mut self.insts[inst.index()].links).block {
+            let block = &mut self.blocks[block.index()];
+            *prev.map_or(&mut block.first, |prev| &mut self.insts[prev.index()].links.next) = next;
+            *next.map_or(&mut block.last, |next| &mut self.insts[next.index()].links.prev) = prev;
+        }
+        Ok(())
+    }
+
+    /// Moves an instruction, or puts a removed one back.
+    pub fn move_inst(&mut self, inst: InstId, to: Position) -> Result<()> {
+        self.checked_type_of(inst.into())?;
+        self.resolve(to)?;
+        if to == Position::Before(inst) || to == Position::After(inst) {
+            return Ok(());
+        }
+        if self.inst_block(inst).is_some() {
+            self.remove_inst(inst)?;
+        }
+        self.resolve(to).map(|links| self.link(inst, links))
+    }
+
+    /// The links that an instruction at `position` would have.
+    #[inline]
+    pub(crate) fn resolve(&self, position: Position) -> Result<Links> {
+        let of_inst = |inst: InstId| {
+            self.insts
+                .get(inst.index())
+                .map(|node| node.links)
+                .filter(|links| links.block.is_some())
+        };
+        let of_block = |block: BlockId| self.blocks.get(block.index());
+        match position {
+            Position::Start(id) => {
+                of_block(id).map(|block| Links { block: Some(id), prev: None, next: block.first })
+            }
+            Position::End(id) => {
+                of_block(id).map(|block| Links { block: Some(id), prev: block.last, next: None })
+            }
+            Position::Before(id) => of_inst(id).map(|links| Links { next: Some(id), ..links }),
+            Position::After(id) => of_inst(id).map(|links| Links { prev: Some(id), ..links }),
+        }
+        .ok_or_else(|| error!(Handle, "{position:?} was removed or is not in this module"))
+    }
+
+    #[inline]
+    pub(crate) fn link(&mut self, inst: InstId, links: Links) {
+        self.edited();
+        self.insts[inst.index()].links = links;
+        if let Some(block) = links.block {
+            let block = &mut self.blocks[block.index()];
+            *links.prev.map_or(&mut block.first, |prev| &mut self.insts[prev.index()].links.next) =
+                Some(inst);
+            *links.next.map_or(&mut block.last, |next| &mut self.insts[next.index()].links.prev) =
+                Some(inst);
+        }
+    }
+}

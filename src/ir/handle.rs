@@ -1,0 +1,196 @@
+use core::fmt;
+use core::num::NonZeroU32;
+
+const TAG_BITS: u32 = 3;
+
+macro_rules! handles {
+    ($($(#[$meta:meta])* $name:ident,)*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(NonZeroU32);
+
+        impl $name {
+            #[inline]
+            pub(crate) const fn new(index: usize) -> Self {
+                assert!(index < (u32::MAX >> TAG_BITS) as usize, "the module is too large");
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            /// A small number for side tables, counted from 0 in order of creation. It has nothing
+            /// to do with the numbers in bitcode or listings.
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($name), self.index())
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// A type. Equal handles mean equal types, and the other way round.
+    TypeId,
+    /// A constant. Equal handles mean equal constants, and the other way round.
+    ConstId,
+    /// A global variable.
+    GlobalId,
+    /// A function, declared or defined.
+    FunctionId,
+    /// An alias of a global value.
+    AliasId,
+    /// A parameter of a function.
+    ArgId,
+    /// A basic block.
+    BlockId,
+    /// An instruction.
+    InstId,
+    /// A metadata string, wrapped value or node.
+    MdId,
+    /// The kind of a metadata attachment, such as `dx.precise`.
+    MdKind,
+    /// The attributes of one parameter, result or function.
+    AttrGroupId,
+    /// All attributes of a function or call.
+    AttrsId,
+    /// A comdat.
+    ComdatId,
+}
+
+macro_rules! values {
+    ($($(#[$meta:meta])* $variant:ident($id:ident) = $tag:literal, $getter:ident;)*) => {
+        /// What a [`Value`] refers to.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ValueKind {
+            $($(#[$meta])* $variant($id),)*
+        }
+
+        impl Value {
+            /// The handle inside, for matching.
+            #[inline]
+            pub fn kind(self) -> ValueKind {
+                match self.table() {
+                    $($tag => ValueKind::$variant($id::new(self.index())),)*
+                    _ => unreachable!("a value is only made from a handle"),
+                }
+            }
+
+            $(
+                #[doc = concat!("The [`", stringify!($id), "`], if this is one.")]
+                #[inline]
+                pub fn $getter(self) -> Option<$id> {
+                    let id = NonZeroU32::new(self.0.get() >> TAG_BITS);
+                    id.filter(|_| self.table() == $tag).map($id)
+                }
+            )*
+        }
+
+        $(impl From<$id> for Value {
+            #[inline]
+            fn from(id: $id) -> Self {
+                Self(NonZeroU32::new(id.0.get() << TAG_BITS | $tag).unwrap_or(NonZeroU32::MAX))
+            }
+        })*
+    };
+}
+
+/// Anything that can be an operand, in four bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(NonZeroU32);
+
+values! {
+    /// The result of an instruction.
+    Inst(InstId) = 0, as_inst;
+    /// A parameter.
+    Arg(ArgId) = 1, as_arg;
+    /// Metadata passed to a call.
+    Metadata(MdId) = 2, as_metadata;
+    /// A constant.
+    Const(ConstId) = 3, as_const;
+    /// The address of a global variable.
+    Global(GlobalId) = 4, as_global;
+    /// The address of a function.
+    Function(FunctionId) = 5, as_function;
+    /// An alias.
+    Alias(AliasId) = 6, as_alias;
+}
+
+impl Value {
+    /// Whether this is a constant or the address of a global, function or alias.
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        self.table() >= 3
+    }
+
+    /// Whether this is an instruction or a parameter, and so belongs to one function.
+    #[inline]
+    pub fn is_local(self) -> bool {
+        self.table() < 2
+    }
+
+    #[inline]
+    pub(crate) fn table(self) -> usize {
+        (self.0.get() & ((1 << TAG_BITS) - 1)) as usize
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        (self.0.get() >> TAG_BITS) as usize - 1
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.kind().fmt(f)
+    }
+}
+
+/// A dense table with an entry for every [`Value`] of a module.
+///
+/// It covers the values that existed when it was last [`reset`](Self::reset). Index it by value.
+#[derive(Clone, Debug, Default)]
+pub struct ValueTable<T> {
+    starts: [usize; 1 << TAG_BITS],
+    entries: alloc::vec::Vec<T>,
+}
+
+impl<T: Clone> ValueTable<T> {
+    /// A table for `module` with `entry` everywhere.
+    pub fn new(module: &crate::Module, entry: T) -> Self {
+        let mut table = Self { starts: Default::default(), entries: Default::default() };
+        table.reset(module, entry);
+        table
+    }
+
+    /// Fits the table to `module` and puts `entry` everywhere, reusing the allocation.
+    pub fn reset(&mut self, module: &crate::Module, entry: T) {
+        let mut total = 0;
+        for (start, count) in self.starts.iter_mut().zip(module.value_counts()) {
+            *start = total;
+            total += count;
+        }
+        self.entries.clear();
+        self.entries.resize(total, entry);
+    }
+}
+
+impl<T> core::ops::Index<Value> for ValueTable<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, value: Value) -> &T {
+        &self.entries[self.starts[value.table()] + value.index()]
+    }
+}
+
+impl<T> core::ops::IndexMut<Value> for ValueTable<T> {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut T {
+        &mut self.entries[self.starts[value.table()] + value.index()]
+    }
+}

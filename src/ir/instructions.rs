@@ -1,0 +1,217 @@
+//! Reading, adding and changing instructions, and what is attached to them.
+
+use crate::blocks::Links;
+use crate::error::{Result, ensure};
+use crate::operation::{Form, Operation};
+use crate::storage::Span;
+use crate::*;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub(crate) operation: Operation,
+    pub(crate) ty: TypeId,
+    pub(crate) links: Links,
+}
+
+const _: () = assert!(size_of::<Node>() == 32, "peak memory depends on this");
+
+/// Instructions.
+impl Module {
+    /// Looks at an instruction.
+    #[inline]
+    pub fn inst(&self, id: InstId) -> Inst<'_> {
+        let node = &self.insts[id.index()];
+        self.pools.view(&node.operation, node.ty)
+    }
+
+    /// An instruction's value operands in LLVM's order: a call has its arguments and then its
+    /// callee, a store its value and then its pointer.
+    #[inline]
+    pub fn operands(&self, id: InstId) -> &[Value] {
+        self.insts[id.index()].operation.values.of(&self.pools.values)
+    }
+
+    /// A terminator's targets (a switch's default first), or a phi's incoming blocks.
+    #[inline]
+    pub fn block_operands(&self, id: InstId) -> &[BlockId] {
+        self.pools.block_span(&self.insts[id.index()].operation).of(&self.pools.blocks)
+    }
+
+    /// The callee and arguments, if this instruction calls a function directly.
+    #[inline]
+    pub fn as_call(&self, id: InstId) -> Option<(FunctionId, &[Value])> {
+        let Form::Call(..) = self.insts[id.index()].operation.form else { return None };
+        let (callee, args) = self.operands(id).split_last()?;
+        Some((callee.as_function()?, args))
+    }
+
+    /// The attributes of a call or invoke.
+    #[inline]
+    pub fn call_attrs(&self, id: InstId) -> Option<AttrsId> {
+        match self.insts[id.index()].operation.form {
+            Form::Call(.., attrs) => attrs,
+            Form::Invoke(..) => {
+                if let Inst::Invoke { attrs, .. } = self.inst(id) {
+                    attrs
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds an instruction, after checking its operand types.
+    ///
+    /// For an operand that does not exist yet, pass [`undef`](Self::undef) and call
+    /// [`set_operand`](Self::set_operand) later.
+    pub fn insert(&mut self, at: Position, inst: Inst<'_>) -> Result<InstId> {
+        let links = self.resolve(at)?;
+        let ty = self.checked_result_type(inst)?;
+        Ok(self.push_inst(links, inst, ty))
+    }
+
+    /// For the bitcode reader: like `insert`, but the arguments of a call need not have the types
+    /// of the parameters, as DXC itself writes such calls in unvalidated libraries. The caller
+    /// vouches that they are this module's values.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn append_decoded(&mut self, block: BlockId, inst: Inst<'_>) -> Result<(InstId, TypeId)> {
+        let ty = self.infer(inst)?;
+        let links = self.resolve(Position::End(block))?;
+        Ok((self.push_inst(links, inst, ty), ty))
+    }
+
+    /// For the bitcode reader: makes room for instructions and their operands.
+    #[doc(hidden)]
+    pub fn reserve_insts(&mut self, insts: usize, operands: usize) {
+        self.insts.reserve_exact(insts);
+        self.pools.values.reserve_exact(operands);
+    }
+
+    #[inline(never)]
+    fn checked_result_type(&mut self, inst: Inst<'_>) -> Result<TypeId> {
+        let ty = self.infer(inst)?;
+        self.check_arguments(inst).map(|()| ty)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_inst(&mut self, links: Links, inst: Inst<'_>, ty: TypeId) -> InstId {
+        let id = InstId::new(self.insts.len());
+        self.insts.push(Node { operation: self.pools.store(inst), ty, links });
+        self.link(id, links);
+        id
+    }
+
+    /// Changes what an instruction does, keeping its place, uses, name and metadata. The result
+    /// type must stay the same.
+    pub fn set_inst(&mut self, id: InstId, inst: Inst<'_>) -> Result<()> {
+        let ty = self.checked_result_type(inst)?;
+        self.expect_type(id.into(), ty)?;
+        self.edited();
+        self.insts[id.index()].operation = self.pools.store(inst);
+        Ok(())
+    }
+
+    /// Replaces one of the [`operands`](Self::operands) with a value of the same type.
+    pub fn set_operand(&mut self, id: InstId, position: usize, value: Value) -> Result<()> {
+        self.checked_type_of(id.into())?;
+        let Operation { form, values } = self.insts[id.index()].operation;
+        ensure!(
+            position < values.len as usize,
+            Invalid,
+            "the instruction has no operand {position}"
+        );
+        let slot = values.start as usize + position;
+        let old = self.pools.values[slot];
+        self.expect_type(value, self.type_of(old))?;
+        self.pools.values[slot] = value;
+        // These need constants in some positions, and a struct index decides the result type.
+        if let Form::GetElementPtr(_) | Form::Switch(_) | Form::ShuffleVector = form
+            && let Err(error) = self.recheck(id)
+        {
+            self.pools.values[slot] = old;
+            return Err(error);
+        }
+        self.edited();
+        Ok(())
+    }
+
+    /// Checks a stored instruction's operands against its result type again.
+    pub(crate) fn recheck(&mut self, id: InstId) -> Result<()> {
+        let (pools, node) = (core::mem::take(&mut self.pools), self.insts[id.index()]);
+        let inferred = self.checked_result_type(pools.view(&node.operation, node.ty));
+        self.pools = pools;
+        self.expect_type(id.into(), inferred?)
+    }
+
+    /// Replaces one of the [`block_operands`](Self::block_operands).
+    pub fn set_block_operand(&mut self, id: InstId, position: usize, block: BlockId) -> Result<()> {
+        self.checked_type_of(id.into())?;
+        self.check_blocks(&[block])?;
+        let span = self.pools.block_span(&self.insts[id.index()].operation);
+        ensure!(position < span.len as usize, Invalid, "the instruction has no block {position}");
+        self.edited();
+        self.pools.blocks[span.start as usize + position] = block;
+        Ok(())
+    }
+
+    /// An instruction's source position.
+    #[inline]
+    pub fn debug_loc(&self, id: InstId) -> Option<DebugLoc> {
+        self.debug_locs.get(id.index())
+    }
+
+    /// Sets or removes an instruction's source position.
+    #[inline]
+    pub fn set_debug_loc(&mut self, id: InstId, loc: Option<DebugLoc>) -> Result<()> {
+        self.checked_type_of(id.into())?;
+        if let Some(loc) = loc {
+            self.check_node(loc.scope)?;
+            loc.inlined_at.map_or(Ok(()), |node| self.check_node(node))?;
+        }
+        self.edited();
+        self.debug_locs.set(id.index(), loc);
+        Ok(())
+    }
+
+    /// Whether any instruction may have a source position or an attachment.
+    pub fn has_inst_metadata(&self) -> bool {
+        !(self.debug_locs.is_unused() && self.attachments.is_unused())
+    }
+
+    /// An instruction's metadata other than its source position, by rising kind.
+    #[inline]
+    pub fn attachments(&self, id: InstId) -> &[(MdKind, MdId)] {
+        self.attachments.get(id.index()).map_or(&[], |span| span.of(&self.attachment_pool))
+    }
+
+    /// Attaches a node to an instruction, or with `None` removes the one of that kind.
+    pub fn set_attachment(&mut self, id: InstId, kind: MdKind, node: Option<MdId>) -> Result<()> {
+        self.checked_type_of(id.into())?;
+        ensure!(
+            kind != MdKind::DBG,
+            Invalid,
+            "!dbg is an instruction's source position, not an attachment"
+        );
+        node.map_or(Ok(()), |node| self.check_attachment(kind, node))?;
+        self.edited();
+        let (old, pool) =
+            (self.attachments.get(id.index()).unwrap_or_default(), &mut self.attachment_pool);
+        // Only the last list in the pool can grow in place.
+        let mut start = old.start as usize;
+        if old.range().end != pool.len() {
+            start = pool.len();
+            pool.extend_from_within(old.range());
+        }
+        match (pool[start..].binary_search_by_key(&kind, |pair| pair.0), node) {
+            (Ok(at), Some(node)) => pool[start + at].1 = node,
+            (Ok(at), None) => _ = pool.remove(start + at),
+            (Err(at), Some(node)) => pool.insert(start + at, (kind, node)),
+            (Err(_), None) => {}
+        }
+        self.attachments
+            .set(id.index(), Some(Span::since(start, pool)).filter(|span| span.len > 0));
+        Ok(())
+    }
+}

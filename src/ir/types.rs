@@ -1,0 +1,389 @@
+use alloc::vec::Vec;
+
+use crate::error::{Result, ensure};
+use crate::storage::{Interner, Span};
+use crate::{Module, TypeId};
+
+/// A type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are LLVM's")]
+pub enum Type<'a> {
+    Void,
+    Label,
+    Metadata,
+    Half,
+    Float,
+    Double,
+    X86Fp80,
+    Fp128,
+    PpcFp128,
+    X86Mmx,
+    /// An integer of this many bits.
+    Int(u32),
+    Pointer {
+        pointee: TypeId,
+        address_space: u32,
+    },
+    Array {
+        element: TypeId,
+        len: u64,
+    },
+    Vector {
+        element: TypeId,
+        len: u32,
+    },
+    /// A literal struct, or one with a [name](Module::struct_name).
+    Struct {
+        fields: &'a [TypeId],
+        packed: bool,
+    },
+    /// A named struct without a body.
+    Opaque,
+    Function {
+        result: TypeId,
+        params: &'a [TypeId],
+        variadic: bool,
+    },
+}
+
+macro_rules! builtin_types {
+    ($($index:literal $name:ident = $ty:expr),*) => {
+        impl TypeId {
+            $(#[doc = concat!("`", stringify!($ty), "`, in every module.")]
+            pub const $name: Self = Self::new($index);)*
+        }
+        const BUILTIN: &[Type<'static>] = &[$($ty),*];
+    };
+}
+
+builtin_types! {
+    0 VOID = Type::Void, 1 LABEL = Type::Label, 2 METADATA = Type::Metadata,
+    3 HALF = Type::Half, 4 FLOAT = Type::Float, 5 DOUBLE = Type::Double,
+    6 I1 = Type::Int(1), 7 I8 = Type::Int(8), 8 I16 = Type::Int(16), 9 I32 = Type::Int(32),
+    10 I64 = Type::Int(64)
+}
+
+impl<'a> Type<'a> {
+    /// Whether this is one of the floating-point types.
+    #[inline]
+    pub fn is_float(self) -> bool {
+        use Type::*;
+        matches!(self, Half | Float | Double | X86Fp80 | Fp128 | PpcFp128)
+    }
+
+    /// The width of an integer or floating-point type.
+    #[inline]
+    pub fn bits(self) -> Option<u32> {
+        Some(match self {
+            Self::Int(bits) => bits,
+            Self::Half => 16,
+            Self::Float => 32,
+            Self::Double | Self::X86Mmx => 64,
+            Self::X86Fp80 => 80,
+            Self::Fp128 | Self::PpcFp128 => 128,
+            _ => return None,
+        })
+    }
+
+    /// The type of a struct's, array's or vector's member.
+    #[inline]
+    pub fn member(self, index: u64) -> Option<TypeId> {
+        match self {
+            Self::Struct { fields, .. } => fields.get(usize::try_from(index).ok()?).copied(),
+            Self::Array { element, len } => (index < len).then_some(element),
+            Self::Vector { element, len } => (index < len.into()).then_some(element),
+            _ => None,
+        }
+    }
+
+    /// The number of members of a struct, array or vector.
+    pub fn member_count(self) -> Option<u64> {
+        match self {
+            Self::Struct { fields, .. } => Some(fields.len() as u64),
+            Self::Array { len, .. } => Some(len),
+            Self::Vector { len, .. } => Some(len.into()),
+            _ => None,
+        }
+    }
+
+    /// The types that this one is made of: pointee, element, fields, or result and parameters.
+    pub fn parts(self) -> impl DoubleEndedIterator<Item = TypeId> + Clone + use<'a> {
+        let first = match self {
+            Self::Pointer { pointee: ty, .. }
+            | Self::Array { element: ty, .. }
+            | Self::Vector { element: ty, .. }
+            | Self::Function { result: ty, .. } => Some(ty),
+            _ => None,
+        };
+        first.into_iter().chain(self.list().iter().copied())
+    }
+
+    fn list(self) -> &'a [TypeId] {
+        match self {
+            Self::Struct { fields: list, .. } | Self::Function { params: list, .. } => list,
+            _ => &[],
+        }
+    }
+
+    #[inline]
+    fn with_list<'b>(self, list: impl FnOnce() -> &'b [TypeId]) -> Type<'b> {
+        use Type::*;
+        match self {
+            Void => Void,
+            Label => Label,
+            Metadata => Metadata,
+            Half => Half,
+            Float => Float,
+            Double => Double,
+            X86Fp80 => X86Fp80,
+            Fp128 => Fp128,
+            PpcFp128 => PpcFp128,
+            X86Mmx => X86Mmx,
+            Opaque => Opaque,
+            Int(bits) => Int(bits),
+            Pointer { pointee, address_space } => Pointer { pointee, address_space },
+            Array { element, len } => Array { element, len },
+            Vector { element, len } => Vector { element, len },
+            Struct { packed, .. } => Struct { fields: list(), packed },
+            Function { result, variadic, .. } => Function { result, params: list(), variadic },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    /// The type with its list left empty.
+    shape: Type<'static>,
+    list: Span,
+    name: Option<Span>,
+    depth: u32,
+    /// Whether another type holds this one by value.
+    embedded: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Types {
+    entries: Vec<Entry>,
+    pool: Vec<TypeId>,
+    interner: Interner,
+}
+
+impl Types {
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
+        self.pool.clear();
+        self.interner.clear();
+        self.entries.reserve(64);
+        let entry =
+            |&shape| Entry { shape, list: Span::default(), name: None, depth: 0, embedded: false };
+        self.entries.extend(BUILTIN.iter().map(entry));
+    }
+}
+
+/// Types.
+impl Module {
+    /// Looks at a type.
+    #[inline]
+    pub fn ty(&self, id: TypeId) -> Type<'_> {
+        let entry = &self.types.entries[id.index()];
+        match entry.shape {
+            Type::Struct { .. } | Type::Function { .. } => {
+                entry.shape.with_list(|| entry.list.of(&self.types.pool))
+            }
+            shape => shape,
+        }
+    }
+
+    /// Every type that was ever made in this module, in use or not.
+    pub fn types(&self) -> impl ExactSizeIterator<Item = TypeId> + use<> {
+        (0..self.types.entries.len()).map(TypeId::new)
+    }
+
+    /// The handle of a type. A struct made here is a literal one.
+    pub fn add_type(&mut self, ty: Type<'_>) -> Result<TypeId> {
+        if let Some(id) = self.find_type(ty) {
+            return Ok(id);
+        }
+        let entry = self.new_entry(ty)?;
+        self.types.interner.insert(self.types.interner.hash(ty), self.types.entries.len());
+        self.types.entries.push(entry);
+        Ok(TypeId::new(self.types.entries.len() - 1))
+    }
+
+    /// The handle of a type, if the module has made it.
+    pub fn find_type(&self, ty: Type<'_>) -> Option<TypeId> {
+        let interner = &self.types.interner;
+        let builtin = || BUILTIN.iter().position(|&builtin| builtin == ty);
+        match ty {
+            Type::Pointer { .. } | Type::Function { .. } | Type::Struct { .. } => None,
+            _ => builtin(),
+        }
+        .or_else(|| interner.find(interner.hash(ty), |index| self.ty(TypeId::new(index)) == ty))
+        .map(TypeId::new)
+    }
+
+    /// `pointee addrspace(address_space)*`.
+    pub fn pointer_type(&mut self, pointee: TypeId, address_space: u32) -> Result<TypeId> {
+        self.add_type(Type::Pointer { pointee, address_space })
+    }
+
+    /// `result (params)`.
+    pub fn function_type(&mut self, result: TypeId, params: &[TypeId]) -> Result<TypeId> {
+        self.add_type(Type::Function { result, params, variadic: false })
+    }
+
+    /// A new struct with its own identity, [`Type::Opaque`] until it gets a body. The name may be
+    /// empty; otherwise it should be unique.
+    pub fn add_struct(&mut self, name: impl AsRef<[u8]>) -> TypeId {
+        let name = Some(Span::push(&mut self.text, name.as_ref()));
+        let entry =
+            Entry { shape: Type::Opaque, list: Span::default(), name, depth: 0, embedded: false };
+        self.types.entries.push(entry);
+        TypeId::new(self.types.entries.len() - 1)
+    }
+
+    /// Gives an opaque struct its fields.
+    ///
+    /// Structs get their bodies innermost first: one that another struct already holds by value
+    /// is refused. That keeps types free of cycles, other than through pointers, and within the
+    /// nesting limit.
+    pub fn set_struct_body(&mut self, id: TypeId, fields: &[TypeId], packed: bool) -> Result<()> {
+        ensure!(
+            self.checked_type(id)? == Type::Opaque,
+            Type,
+            "only an opaque struct can get a body"
+        );
+        let Entry { name, embedded, .. } = self.types.entries[id.index()];
+        for &field in fields {
+            self.checked_type(field)?;
+        }
+        let mut held = Vec::new();
+        for &field in fields {
+            self.opaque_structs_in(field, &mut held);
+        }
+        ensure!(!held.contains(&id), Type, "a struct cannot contain itself");
+        ensure!(!embedded, Type, "a struct must get its body before another struct contains it");
+        let entry = self.new_entry(Type::Struct { fields, packed })?;
+        held.iter().for_each(|inner| self.types.entries[inner.index()].embedded = true);
+        self.types.entries[id.index()] = Entry { name, ..entry };
+        Ok(())
+    }
+
+    /// The name of a struct made by [`add_struct`](Self::add_struct); `None` for any other type.
+    pub fn struct_name(&self, id: TypeId) -> Option<&[u8]> {
+        self.types.entries[id.index()].name.map(|name| name.of(&self.text))
+    }
+
+    /// Renames a struct made by [`add_struct`](Self::add_struct).
+    pub fn set_struct_name(&mut self, id: TypeId, name: impl AsRef<[u8]>) -> Result<()> {
+        self.checked_type(id)?;
+        ensure!(self.struct_name(id).is_some(), Type, "only a named struct can be renamed");
+        self.types.entries[id.index()].name = Some(Span::push(&mut self.text, name.as_ref()));
+        Ok(())
+    }
+
+    /// The first struct with this name.
+    pub fn struct_by_name(&self, name: impl AsRef<[u8]>) -> Option<TypeId> {
+        self.types().find(|&id| self.struct_name(id) == Some(name.as_ref()))
+    }
+
+    /// A vector's element type, or else the type itself.
+    #[inline]
+    pub fn scalar_type(&self, id: TypeId) -> TypeId {
+        match self.types.entries[id.index()].shape {
+            Type::Vector { element, .. } => element,
+            _ => id,
+        }
+    }
+
+    /// What a pointer type points to.
+    #[inline]
+    pub fn pointee(&self, id: TypeId) -> Option<TypeId> {
+        match self.types.entries[id.index()].shape {
+            Type::Pointer { pointee, .. } => Some(pointee),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn checked_type(&self, id: TypeId) -> Result<Type<'_>> {
+        ensure!(id.index() < self.types.entries.len(), Handle, "the type is not in this module");
+        Ok(self.ty(id))
+    }
+
+    /// Collects the opaque structs that `root` holds by value, short of other named structs.
+    fn opaque_structs_in(&self, root: TypeId, found: &mut Vec<TypeId>) {
+        let (mut pending, mut seen) = (Vec::new(), hashbrown::HashSet::new());
+        let mut next = Some(root);
+        while let Some(id) = next.take().or_else(|| pending.pop()) {
+            match self.ty(id) {
+                Type::Opaque => found.push(id),
+                Type::Array { element, .. } => next = Some(element),
+                Type::Struct { fields, .. }
+                    if self.struct_name(id).is_none() && seen.insert(id) =>
+                {
+                    pending.extend_from_slice(fields);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn new_entry(&mut self, ty: Type<'_>) -> Result<Entry> {
+        let mut depth = 0;
+        for (position, part) in ty.parts().enumerate() {
+            let inner = self.checked_type(part)?;
+            let allowed = match (ty, inner) {
+                (Type::Vector { .. }, Type::Int(_) | Type::Pointer { .. }) => true,
+                (Type::Vector { .. }, _) => inner.is_float(),
+                (Type::Function { .. }, Type::Void) => position == 0,
+                (Type::Function { .. }, Type::Metadata) => position > 0,
+                (Type::Pointer { .. }, Type::Function { .. }) => true,
+                (_, Type::Void | Type::Label | Type::Metadata | Type::Function { .. }) => false,
+                _ => true,
+            };
+            ensure!(allowed, Type, "{} cannot be part of this type", self.describe(part));
+            let entry = &self.types.entries[part.index()];
+            let by_name = entry.name.is_some() && matches!(ty, Type::Pointer { .. });
+            depth = depth.max(if by_name { 1 } else { entry.depth + 1 });
+        }
+        let limit = self.limits.nesting_depth;
+        ensure!(depth <= limit, Limit, "types nest more than {limit} deep");
+        match ty {
+            Type::Int(bits) => ensure!((1..1 << 23).contains(&bits), Type, "there is no i{bits}"),
+            Type::Vector { len, .. } => ensure!(len > 0, Type, "a vector cannot be empty"),
+            Type::Pointer { address_space: space, .. } => {
+                ensure!(space < 1 << 24, Type, "there is no address space {space}");
+            }
+            _ => ensure!(ty != Type::Opaque, Type, "an opaque struct needs a name"),
+        }
+        let list = Span::push(&mut self.types.pool, ty.list());
+        Ok(Entry { shape: ty.with_list(|| &[]), list, name: None, depth, embedded: false })
+    }
+
+    /// A short spelling of a type for messages.
+    pub(crate) fn describe(&self, id: TypeId) -> alloc::string::String {
+        self.describe_to(id, 3)
+    }
+
+    fn describe_to(&self, id: TypeId, depth: u32) -> alloc::string::String {
+        use alloc::format;
+        let inner = |id| if depth == 0 { "…".into() } else { self.describe_to(id, depth - 1) };
+        if let Some(name) = self.struct_name(id) {
+            return format!("%{}", dxil_base::Escaped::new(name));
+        }
+        match self.ty(id) {
+            Type::Int(bits) => format!("i{bits}"),
+            Type::Pointer { pointee, address_space: 0 } => format!("{}*", inner(pointee)),
+            Type::Pointer { pointee, address_space } => {
+                format!("{} addrspace({address_space})*", inner(pointee))
+            }
+            Type::Array { element, len } => format!("[{len} x {}]", inner(element)),
+            Type::Vector { element, len } => format!("<{len} x {}>", inner(element)),
+            Type::Struct { .. } => "{…}".into(),
+            Type::Function { result, .. } => format!("{} (…)", inner(result)),
+            simple => format!("{simple:?}").to_lowercase(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Typed DXIL metadata: entry points, resources, signatures and work graphs.

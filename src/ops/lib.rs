@@ -1,0 +1,1 @@
+//! The table of DXIL operations, overloads and intrinsic names.

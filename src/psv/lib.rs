@@ -1,0 +1,1 @@
+//! The pipeline state validation part (PSV0) of DXIL containers.

@@ -1,0 +1,1 @@
+//! The runtime data part (RDAT) of DXIL libraries.

@@ -1,0 +1,1 @@
+//! DXIL module and container together: shader flags, derived parts and reflection.

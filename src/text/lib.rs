@@ -1,0 +1,1 @@
+//! The DXIL listing, printed as DXC prints it and parsed back.

@@ -1,0 +1,1 @@
+//! A DXIL validator that agrees with Microsoft's.
