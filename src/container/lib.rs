@@ -1,1 +1,44 @@
 //! The DXBC container: parts, digest, signatures, root signatures and PDB files.
+//!
+//! A [`Container`] borrows the bytes of a compiled shader and decodes a part only when asked. A
+//! [`ContainerBuilder`] adds, replaces and removes parts, and leaves all else as it was.
+//!
+//! ```
+//! use dxil_container::{Container, DigestState, FourCc};
+//!
+//! # let bytes = dxil_test_support::fixture("vs_minimal.default.dxil");
+//! let shader = Container::parse(&bytes)?;
+//! assert_eq!(shader.program()?.header.kind.to_string(), "vertex");
+//!
+//! let mut builder = shader.to_builder();
+//! builder.remove(FourCc::STAT);
+//! let stripped = builder.to_bytes()?;
+//! assert_eq!(Container::parse(&stripped)?.digest_state(), DigestState::Signed);
+//! # Ok::<(), dxil_container::Error>(())
+//! ```
+#![no_std]
+
+extern crate alloc;
+
+mod builder;
+mod container;
+mod digest;
+mod error;
+mod features;
+mod four_cc;
+mod hash;
+mod program;
+mod signature;
+mod wire;
+
+pub use builder::ContainerBuilder;
+pub use container::{Container, Part, Parts};
+pub use digest::{Digest, DigestState, sign};
+pub use error::{Error, ErrorKind};
+pub use features::Features;
+pub use four_cc::FourCc;
+pub use hash::ShaderHash;
+pub use program::{Program, ProgramHeader};
+pub use signature::{
+    MinPrecision, NameOffset, RegisterType, Signature, SignatureFormat, SignatureRow, SystemValue,
+};
