@@ -1,0 +1,3 @@
+//! Tests of the operation table.
+
+mod table;
