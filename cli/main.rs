@@ -1,3 +1,51 @@
 //! The `dxil` command.
 
-fn main() {}
+mod batch;
+mod c_array;
+mod commands;
+mod failure;
+mod file;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser};
+
+/// Inspect, patch, assemble, validate and sign Direct3D 12 shaders
+#[derive(Debug, Parser)]
+#[command(
+    name = "dxil",
+    bin_name = "dxil",
+    version,
+    after_help = "Input is recognised by its content, and `-` is standard input or output.\n\
+                  Exit codes: 0 success, 1 rejected input or a difference, 2 usage or I/O error.\n\
+                  `dxil COMMAND --help` shows examples."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value_t, help_heading = "General")]
+    color: ColorChoice,
+
+    /// The largest input to read, in MiB [default: 512]
+    #[arg(long, global = true, value_name = "MIB", help_heading = "General")]
+    max_input: Option<usize>,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    output::set_color(cli.color);
+    if let Some(mebibytes) = cli.max_input {
+        input::set_size_limit(mebibytes.saturating_mul(1 << 20));
+    }
+    match cli.command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.report();
+            failure.exit_code().into()
+        }
+    }
+}

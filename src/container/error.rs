@@ -58,6 +58,14 @@ impl Error {
         self
     }
 
+    /// Moves the offset into the cause, for data that is not stored as one run of the input.
+    pub(crate) fn inside(mut self, what: &str) -> Self {
+        if let Some(offset) = self.0.offset.take() {
+            self.0.cause = alloc::format!("byte {offset:#x} of {what}: {}", self.0.cause);
+        }
+        self
+    }
+
     /// Places an error from parsing `part`'s payload in the container: it then names the part, and
     /// its offset counts from the container's start.
     pub fn in_part(mut self, part: Part<'_>) -> Self {

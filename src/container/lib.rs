@@ -27,6 +27,7 @@ mod error;
 mod features;
 mod four_cc;
 mod hash;
+mod pdb;
 mod program;
 mod signature;
 mod wire;
@@ -38,6 +39,7 @@ pub use error::{Error, ErrorKind};
 pub use features::Features;
 pub use four_cc::FourCc;
 pub use hash::ShaderHash;
+pub use pdb::Pdb;
 pub use program::{Program, ProgramHeader};
 pub use signature::{
     MinPrecision, NameOffset, RegisterType, Signature, SignatureFormat, SignatureRow, SystemValue,

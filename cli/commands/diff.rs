@@ -1,0 +1,18 @@
+//! `dxil diff`.
+
+use std::path::PathBuf;
+
+use crate::failure::Result;
+use crate::input::Input;
+
+/// Show how two shaders differ
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  dxil diff old.dxil new.dxil")]
+pub(crate) struct Args {
+    /// The shader, or `-` for standard input
+    file: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Result {
+    Err(Input::read(&args.file)?.reject("this command is not built yet"))
+}

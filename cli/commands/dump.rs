@@ -1,0 +1,18 @@
+//! `dxil dump`.
+
+use std::path::PathBuf;
+
+use crate::failure::Result;
+use crate::input::Input;
+
+/// Show the bitcode's blocks, abbreviations and records, with bit offsets
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  dxil dump shader.dxil")]
+pub(crate) struct Args {
+    /// The shader, or `-` for standard input
+    file: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Result {
+    Err(Input::read(&args.file)?.reject("this command is not built yet"))
+}

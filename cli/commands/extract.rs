@@ -1,0 +1,18 @@
+//! `dxil extract`.
+
+use std::path::PathBuf;
+
+use crate::failure::Result;
+use crate::input::Input;
+
+/// Take out a part
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  dxil extract shader.dxil -o out.bc --bitcode")]
+pub(crate) struct Args {
+    /// The shader, or `-` for standard input
+    file: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Result {
+    Err(Input::read(&args.file)?.reject("this command is not built yet"))
+}

@@ -1,0 +1,66 @@
+//! One module for each command: its `Args`, whose doc comment is its help, and its `run`.
+
+mod assemble;
+mod completions;
+mod diff;
+mod dis;
+mod dump;
+mod extract;
+mod graph;
+mod info;
+mod insert;
+mod ops;
+mod patch;
+mod reflect;
+mod rewrite;
+mod scan;
+mod sign;
+mod strip;
+mod validate;
+
+use crate::failure::Result;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    Info(info::Args),
+    Dump(dump::Args),
+    Reflect(reflect::Args),
+    Dis(dis::Args),
+    As(assemble::Args),
+    Validate(validate::Args),
+    Patch(patch::Args),
+    Rewrite(rewrite::Args),
+    Sign(sign::Args),
+    Strip(strip::Args),
+    Extract(extract::Args),
+    Insert(insert::Args),
+    Diff(diff::Args),
+    Graph(graph::Args),
+    Scan(scan::Args),
+    Ops(ops::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result {
+        match self {
+            Self::Info(args) => info::run(args),
+            Self::Dump(args) => dump::run(args),
+            Self::Reflect(args) => reflect::run(args),
+            Self::Dis(args) => dis::run(args),
+            Self::As(args) => assemble::run(args),
+            Self::Validate(args) => validate::run(args),
+            Self::Patch(args) => patch::run(args),
+            Self::Rewrite(args) => rewrite::run(args),
+            Self::Sign(args) => sign::run(args),
+            Self::Strip(args) => strip::run(args),
+            Self::Extract(args) => extract::run(args),
+            Self::Insert(args) => insert::run(args),
+            Self::Diff(args) => diff::run(args),
+            Self::Graph(args) => graph::run(args),
+            Self::Scan(args) => scan::run(args),
+            Self::Ops(args) => ops::run(args),
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}

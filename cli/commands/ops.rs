@@ -1,0 +1,18 @@
+//! `dxil ops`.
+
+use std::path::PathBuf;
+
+use crate::failure::Result;
+use crate::input::Input;
+
+/// Look up dx.op operations
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  dxil ops sample")]
+pub(crate) struct Args {
+    /// The shader, or `-` for standard input
+    file: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Result {
+    Err(Input::read(&args.file)?.reject("this command is not built yet"))
+}

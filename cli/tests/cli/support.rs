@@ -1,0 +1,114 @@
+//! A scratch folder to run the command in, and checks on what it did.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+/// The path of a file in `tests/fixtures/dxc`, as an argument.
+pub(crate) fn fixture(name: &str) -> String {
+    dxil_test_support::fixture_path(name).to_str().unwrap().to_owned()
+}
+
+/// Runs the command where it needs no files of its own.
+pub(crate) fn dxil(args: &[&str]) -> Run {
+    Sandbox::new().run(args)
+}
+
+/// A temporary working folder, so that arguments can be plain file names.
+pub(crate) struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        dxil_test_support::read(self.path(name))
+    }
+
+    pub(crate) fn exists(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
+    pub(crate) fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dxil"));
+        command.args(args).current_dir(self.0.path());
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub(crate) fn run(&self, args: &[&str]) -> Run {
+        self.command(args).output().unwrap().into()
+    }
+
+    /// Runs the command with `stdin` piped in.
+    pub(crate) fn pipe(&self, args: &[&str], stdin: &[u8]) -> Run {
+        let mut command = self.command(args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut pipe = child.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            // The command may stop reading early.
+            scope.spawn(move || pipe.write_all(stdin).ok());
+            child.wait_with_output().unwrap().into()
+        })
+    }
+
+    /// Asserts that Microsoft's validator, which `DXIL_DXV` names, accepts a file.
+    #[track_caller]
+    pub(crate) fn assert_dxv_accepts(&self, name: &str) {
+        let Some(dxv) = std::env::var_os("DXIL_DXV") else {
+            return dxil_test_support::skip("DXIL_DXV does not name dxv");
+        };
+        Run::from(Command::new(dxv).arg(self.path(name)).output().unwrap()).success();
+    }
+}
+
+/// A finished run.
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) code: Option<i32>,
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: String,
+}
+
+impl From<std::process::Output> for Run {
+    fn from(output: std::process::Output) -> Self {
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        Self { code: output.status.code(), stdout: output.stdout, stderr }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub(crate) fn success(self) -> Self {
+        self.failure(0, "")
+    }
+
+    /// Asserts the exit code, and that standard error contains `message`.
+    #[track_caller]
+    pub(crate) fn failure(self, code: i32, message: &str) -> Self {
+        assert_eq!(self.code, Some(code), "{}", self.stderr);
+        assert!(self.stderr.contains(message), "no `{message}` in: {}", self.stderr);
+        self
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        std::str::from_utf8(&self.stdout).unwrap()
+    }
+
+    pub(crate) fn json(&self) -> serde_json::Value {
+        serde_json::from_slice(&self.stdout).unwrap()
+    }
+}
