@@ -5,8 +5,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::wire::Cursor;
 use crate::{
-    ContainerBuilder, Digest, DigestState, Error, ErrorKind, Features, FourCc, Program, ShaderHash,
-    Signature, SignatureFormat,
+    CompilerVersion, ContainerBuilder, DebugName, Digest, DigestState, Error, ErrorKind, Features,
+    FourCc, Program, RootSignature, ShaderHash, Signature, SignatureFormat,
 };
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -172,6 +172,26 @@ impl<'a> Container<'a> {
     pub fn signature(&self, code: FourCc) -> Result<Option<Signature<'a>>, Error> {
         let Some(format) = SignatureFormat::of(code) else { return Ok(None) };
         self.decode(code, |data| Signature::parse(data, format))
+    }
+
+    /// The RTS0 part.
+    pub fn root_signature(&self) -> Result<Option<RootSignature>, Error> {
+        self.decode(FourCc::RTS0, RootSignature::parse)
+    }
+
+    /// The ILDN part.
+    pub fn debug_name(&self) -> Result<Option<DebugName<'a>>, Error> {
+        self.decode(FourCc::ILDN, DebugName::parse)
+    }
+
+    /// The VERS part.
+    pub fn compiler_version(&self) -> Result<Option<CompilerVersion<'a>>, Error> {
+        self.decode(FourCc::VERS, CompilerVersion::parse)
+    }
+
+    /// The PRIV part, whose bytes are the application's own.
+    pub fn private_data(&self) -> Option<&'a [u8]> {
+        self.part(FourCc::PRIV).map(|part| part.data)
     }
 
     fn decode<T>(

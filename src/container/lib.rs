@@ -21,26 +21,37 @@
 extern crate alloc;
 
 mod builder;
+mod compiler_version;
 mod container;
+mod debug_name;
 mod digest;
 mod error;
 mod features;
 mod four_cc;
 mod hash;
 mod pdb;
+mod pdb_info;
 mod program;
+pub mod root_signature;
 mod signature;
+mod sources;
 mod wire;
+mod zlib;
 
 pub use builder::ContainerBuilder;
+pub use compiler_version::CompilerVersion;
 pub use container::{Container, Part, Parts};
+pub use debug_name::DebugName;
 pub use digest::{Digest, DigestState, sign};
 pub use error::{Error, ErrorKind};
 pub use features::Features;
 pub use four_cc::FourCc;
 pub use hash::ShaderHash;
 pub use pdb::Pdb;
+pub use pdb_info::PdbInfo;
 pub use program::{Program, ProgramHeader};
+pub use root_signature::RootSignature;
 pub use signature::{
     MinPrecision, NameOffset, RegisterType, Signature, SignatureFormat, SignatureRow, SystemValue,
 };
+pub use sources::{Argument, SourceFile, SourceInfo};

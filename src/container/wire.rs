@@ -76,6 +76,22 @@ impl<'a> Cursor<'a> {
         self.words(what).map(|[word]| word)
     }
 
+    /// Takes `size` bytes as a cursor of their own, whose positions go on from this one's.
+    pub(crate) fn nested(&mut self, size: u32, what: &str) -> Result<Self, Error> {
+        let position = self.position;
+        Ok(Self { rest: self.bytes(size, what)?, position })
+    }
+
+    /// Takes text up to a NUL, and the NUL.
+    pub(crate) fn c_string(&mut self, what: &str) -> Result<&'a [u8], Error> {
+        let Some(length) = self.rest.iter().position(|&byte| byte == 0) else {
+            return Err(Error::malformed(self.position, format_args!("{what} does not end")));
+        };
+        let text = &self.rest[..length];
+        *self = Self { rest: &self.rest[length + 1..], position: self.position + length + 1 };
+        Ok(text)
+    }
+
     /// Refuses bytes that are left over.
     pub(crate) fn finish(self, what: &str) -> Result<(), Error> {
         match self.rest.len() {
@@ -97,6 +113,16 @@ impl<'a> Cursor<'a> {
 
 pub(crate) fn put_words(out: &mut Vec<u8>, words: &[u32]) {
     out.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+}
+
+/// Writes text and a NUL, refusing text that the NUL would not end.
+pub(crate) fn put_c_string(out: &mut Vec<u8>, text: &str, what: &str) -> Result<(), Error> {
+    if text.contains('\0') {
+        return Err(Error::new(ErrorKind::Malformed, format_args!("{what} contains a NUL")));
+    }
+    out.extend_from_slice(text.as_bytes());
+    out.push(0);
+    Ok(())
 }
 
 /// Adds zeros up to a multiple of four bytes.
