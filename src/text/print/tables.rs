@@ -1,0 +1,355 @@
+//! The numbers of everything unnamed in a module, and the text of its types and values.
+//!
+//! Each type and value is spelled once, into a pool. Printing an operand is then one copy.
+
+use dxil_ir::*;
+
+use super::atoms::Atoms;
+use super::attributes::group_of;
+use super::node_order::NodeOrder;
+use super::pieces::{self, Piece};
+use super::scalars::{put_numbers, put_scalar};
+use super::struct_order::StructOrder;
+
+/// The slot of something that is not part of the module.
+pub(super) const NO_SLOT: u32 = u32::MAX;
+/// How many bytes are copied at once. The pool ends with this much padding.
+pub(super) const CHUNK: usize = 32;
+/// Text up to this long is always pooled, and longer text only while the pool is small.
+const SHORT_TEXT: u64 = 96;
+const SMALL_POOL: usize = 1 << 20;
+
+/// Where the pool has a type, or a value as `type value`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Text {
+    /// The offset in the pool or, for a value that is not pooled, its slot.
+    pub(super) start: u32,
+    /// Zero if it is not pooled.
+    pub(super) len: u16,
+    /// The length of a value's type and the space after it.
+    pub(super) prefix: u16,
+}
+
+impl Text {
+    const fn unpooled(slot: u32) -> Self {
+        Self { start: slot, len: 0, prefix: 0 }
+    }
+
+    #[inline]
+    pub(super) fn without_type(self) -> Self {
+        Self { start: self.start + u32::from(self.prefix), len: self.len - self.prefix, prefix: 0 }
+    }
+
+    #[inline]
+    pub(super) fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + usize::from(self.len)
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self::unpooled(NO_SLOT)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tables {
+    pub(super) pool: Vec<u8>,
+    pub(super) types: Vec<Text>,
+    pub(super) values: ValueTable<Text>,
+    /// The least length of each type and constant, known before an exponential one is printed.
+    type_sizes: Vec<u64>,
+    constant_sizes: Vec<u64>,
+    pub(super) structs: StructOrder,
+    struct_slots: Vec<u32>,
+    pub(super) block_slots: Vec<u32>,
+    /// The blocks that a `blockaddress` names, sorted.
+    pub(super) addressed_blocks: Vec<BlockId>,
+    pub(super) nodes: NodeOrder,
+    /// Function attribute groups, in the order of their slots.
+    pub(super) groups: Vec<AttrGroupId>,
+    group_slots: Vec<u32>,
+    pieces: Vec<Piece>,
+}
+
+pub(super) fn refill<T: Clone>(table: &mut Vec<T>, len: usize, entry: T) {
+    table.clear();
+    table.resize(len, entry);
+}
+
+fn take_next(counter: &mut u32) -> u32 {
+    std::mem::replace(counter, *counter + 1)
+}
+
+impl Tables {
+    pub(super) fn fill(&mut self, module: &Module) {
+        let mut pool = std::mem::take(&mut self.pool);
+        pool.clear();
+        self.values.reset(module, Text::default());
+        refill(&mut self.block_slots, module.block_table_len(), NO_SLOT);
+        self.nodes.reset(module);
+        self.groups.clear();
+        self.group_slots.clear();
+
+        self.spell_types(module, &mut pool);
+        pool.put_spaces(CHUNK);
+        self.number_symbols(module, &mut pool);
+        for (_, nodes) in module.named_metadata() {
+            nodes.iter().for_each(|&node| self.nodes.add(module, node));
+        }
+        for &function in module.functions() {
+            self.number_body(module, function, &mut pool);
+        }
+        self.spell_constants(module, &mut pool);
+        pool.put_spaces(2 * CHUNK);
+        self.pool = pool;
+    }
+
+    fn spell_types(&mut self, module: &Module, pool: &mut Vec<u8>) {
+        self.structs.search(module);
+        refill(&mut self.struct_slots, module.types().len(), NO_SLOT);
+        let unnamed = self.structs.found.iter().filter(|&&ty| module.struct_name(ty) == Some(b""));
+        for (ty, slot) in unnamed.zip(0..) {
+            self.struct_slots[ty.index()] = slot;
+        }
+        self.types.clear();
+        self.type_sizes.clear();
+        for ty in module.types() {
+            self.pieces.clear();
+            pieces::of_type(module, ty, &mut self.pieces);
+            let (text, size) = self.pool_type(module, pool);
+            self.types.push(text);
+            self.type_sizes.push(size);
+        }
+    }
+
+    fn number_symbols(&mut self, module: &Module, pool: &mut Vec<u8>) {
+        let globals = module.globals().iter().map(|&id| Value::from(id));
+        let aliases = module.aliases().iter().map(|&id| Value::from(id));
+        let functions = module.functions().iter().map(|&id| Value::from(id));
+        let mut next = 0;
+        for symbol in globals.chain(aliases).chain(functions) {
+            self.spell_name(module, symbol, "@", &mut next, pool);
+        }
+        for &function in module.functions() {
+            self.number_attributes(module, module.function(function).attrs);
+        }
+    }
+
+    fn number_body(&mut self, module: &Module, function: FunctionId, pool: &mut Vec<u8>) {
+        for &(_, node) in &module.function(function).attachments {
+            self.nodes.add(module, node);
+        }
+        let mut next = 0;
+        for argument in module.arguments(function) {
+            self.spell_name(module, argument, "%", &mut next, pool);
+        }
+        for block in module.blocks(function) {
+            if module.name(block).is_empty() {
+                self.block_slots[block.index()] = take_next(&mut next);
+            }
+            for inst in module.insts(block) {
+                if module.type_of(inst) != TypeId::VOID {
+                    self.spell_name(module, inst.into(), "%", &mut next, pool);
+                }
+                if let attrs @ Some(_) = module.call_attrs(inst) {
+                    self.number_attributes(module, attrs);
+                }
+                if self.nodes.insts_have_some {
+                    self.nodes.add_those_of(module, inst);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn spell_name(
+        &mut self,
+        module: &Module,
+        value: Value,
+        sigil: &str,
+        next: &mut u32,
+        pool: &mut Vec<u8>,
+    ) {
+        let name = module.name(value);
+        let slot = if name.is_empty() { take_next(next) } else { NO_SLOT };
+        let text = self.pool_value(module.type_of(value), pool, |pool| {
+            pool.put(sigil);
+            if name.is_empty() { pool.put_number(slot) } else { pool.put_name(name) }
+        });
+        self.values[value] = text.unwrap_or(Text::unpooled(slot));
+    }
+
+    /// Pools `ty`, a space and what `spell` appends, unless that is too long.
+    #[inline(always)]
+    fn pool_value(
+        &self,
+        ty: TypeId,
+        pool: &mut Vec<u8>,
+        spell: impl FnOnce(&mut Vec<u8>),
+    ) -> Option<Text> {
+        let (ty, start) = (self.types[ty.index()], pool.len());
+        match usize::from(ty.len) {
+            len @ 1..=CHUNK => {
+                let chunk: [u8; CHUNK] = *pool[ty.start as usize..].first_chunk()?;
+                pool.put_prefix(&chunk, len);
+            }
+            len if len != 0 && fits(start, len as u64) => pool.extend_from_within(ty.range()),
+            _ => return None,
+        }
+        pool.put(" ");
+        spell(pool);
+        Some(Text { prefix: ty.len.saturating_add(1), ..seal(start, pool)? })
+    }
+
+    fn spell_constants(&mut self, module: &Module, pool: &mut Vec<u8>) {
+        self.constant_sizes.clear();
+        self.addressed_blocks.clear();
+        for id in module.constants() {
+            let (ty, constant) = (module.type_of(id), module.constant(id));
+            let (text, size) = if let Constant::Int(bits) | Constant::Float(bits) = constant {
+                (self.pool_value(ty, pool, |pool| put_scalar(pool, module.ty(ty), bits)), 1)
+            } else {
+                self.pieces.clear();
+                pieces::of_constant(module, id, &mut self.pieces);
+                self.pool_constant(module, ty, pool)
+            };
+            if let Constant::BlockAddress(_, block) = constant {
+                self.addressed_blocks.push(block);
+            }
+            self.values[id.into()] = text.unwrap_or_default();
+            self.constant_sizes.push(size);
+        }
+        self.addressed_blocks.sort_unstable();
+    }
+
+    fn pool_constant(
+        &self,
+        module: &Module,
+        ty: TypeId,
+        pool: &mut Vec<u8>,
+    ) -> (Option<Text>, u64) {
+        let (size, pooled) = self.measure_pieces(module);
+        let spell = |pool: &mut Vec<u8>| self.put_pieces(module, pool);
+        let wanted = pooled && fits(pool.len(), size);
+        (wanted.then(|| self.pool_value(ty, pool, spell)).flatten(), size)
+    }
+
+    fn pool_type(&self, module: &Module, pool: &mut Vec<u8>) -> (Text, u64) {
+        let start = pool.len();
+        let (size, pooled) = self.measure_pieces(module);
+        if !pooled || !fits(start, size) {
+            return (Text::default(), size);
+        }
+        self.put_pieces(module, pool);
+        (seal(start, pool).unwrap_or_default(), size)
+    }
+
+    /// The least length of the pending pieces, and whether all that they refer to is pooled.
+    fn measure_pieces(&self, module: &Module) -> (u64, bool) {
+        self.pieces.iter().fold((0, true), |(size, all_pooled), &piece| {
+            let pooled = self.text(piece).is_none_or(|text| text.len != 0);
+            (size.saturating_add(self.least_size(module, piece)), all_pooled && pooled)
+        })
+    }
+
+    fn put_pieces(&self, module: &Module, pool: &mut Vec<u8>) {
+        for &piece in &self.pieces {
+            match self.text(piece) {
+                Some(text) => pool.extend_from_within(text.range()),
+                None => self.put_leaf(module, piece, pool),
+            }
+        }
+    }
+
+    /// The entry of a piece that is a type or value.
+    #[inline]
+    pub(super) fn text(&self, piece: Piece) -> Option<Text> {
+        match piece {
+            Piece::Type(ty) => Some(self.types[ty.index()]),
+            Piece::Value(value) => Some(self.values[value].without_type()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn least_size(&self, module: &Module, piece: Piece) -> u64 {
+        match (piece, self.text(piece)) {
+            (_, Some(text)) if text.len != 0 => text.len.into(),
+            (Piece::Type(ty), _) => self.type_sizes[ty.index()],
+            (Piece::Value(value), _) => match value.as_const() {
+                Some(id) => self.constant_sizes[id.index()],
+                None => module.name(value).len() as u64,
+            },
+            (Piece::Word(word), _) => word.len() as u64,
+            (Piece::StructName(ty), _) => module.struct_name(ty).unwrap_or_default().len() as u64,
+            (Piece::Numbers(id), _) => match module.constant(id) {
+                Constant::Data(words) | Constant::Wide(words) => words.len() as u64,
+                _ => 1,
+            },
+            _ => 1,
+        }
+    }
+
+    /// Appends a piece that is not made of others. A value must be an unpooled one with a name or
+    /// slot.
+    pub(super) fn put_leaf(&self, module: &Module, piece: Piece, out: &mut Vec<u8>) {
+        let mut reference = |sigil, name: &[u8], slot| {
+            if name.is_empty() && slot == NO_SLOT {
+                return out.put("<badref>");
+            }
+            out.put(sigil);
+            if name.is_empty() { out.put_number(slot) } else { out.put_name(name) }
+        };
+        match piece {
+            Piece::Block(id) => reference("%", module.name(id), self.block_slots[id.index()]),
+            Piece::StructName(id) => {
+                let name = module.struct_name(id).unwrap_or_default();
+                reference("%", name, self.struct_slots[id.index()]);
+            }
+            Piece::Value(value) => {
+                let sigil = if value.is_local() { "%" } else { "@" };
+                reference(sigil, module.name(value), self.values[value].start);
+            }
+            Piece::Word(word) => out.put(word),
+            Piece::Number(number) => out.put_number(number),
+            Piece::Numbers(id) => put_numbers(module, id, out),
+            Piece::Type(_) => unreachable!("a type is made of pieces"),
+        }
+    }
+
+    fn number_attributes(&mut self, module: &Module, attrs: Option<AttrsId>) {
+        let Some(group) = group_of(module, attrs, AttrSlot::Function) else { return };
+        if self.group_slots.len() <= group.index() {
+            self.group_slots.resize(group.index() + 1, NO_SLOT);
+        }
+        if self.group_slots[group.index()] == NO_SLOT {
+            self.group_slots[group.index()] = self.groups.len() as u32;
+            self.groups.push(group);
+        }
+    }
+
+    pub(super) fn group_slot(&self, group: AttrGroupId) -> u32 {
+        self.group_slots.get(group.index()).copied().unwrap_or(NO_SLOT)
+    }
+}
+
+/// Whether text of this length belongs in a pool of that size.
+#[inline]
+fn fits(pool: usize, len: u64) -> bool {
+    if len <= SHORT_TEXT {
+        pool < i32::MAX as usize
+    } else {
+        pool < SMALL_POOL && len <= u16::MAX.into()
+    }
+}
+
+/// The entry for what the pool has from `start` on, which is taken back if it is too long.
+#[inline]
+fn seal(start: usize, pool: &mut Vec<u8>) -> Option<Text> {
+    let len = pool.len() - start;
+    if !fits(start, len as u64) {
+        pool.truncate(start);
+        return None;
+    }
+    Some(Text { start: start as u32, len: len as u16, prefix: 0 })
+}
