@@ -1,1 +1,7 @@
 //! DXIL module and container together: shader flags, derived parts and reflection.
+
+pub mod reflect;
+mod rewrite;
+
+#[allow(unused_imports, unreachable_pub)]
+pub use rewrite::*;

@@ -1,0 +1,1 @@
+//! Rewriting a container through its typed forms.
