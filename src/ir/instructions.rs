@@ -84,9 +84,10 @@ impl Module {
 
     /// For the bitcode reader: makes room for instructions and their operands.
     #[doc(hidden)]
-    pub fn reserve_insts(&mut self, insts: usize, operands: usize) {
-        self.insts.reserve_exact(insts);
-        self.pools.values.reserve_exact(operands);
+    pub fn reserve_insts(&mut self, count: usize) {
+        let operands_per_16 = (self.pools.values.len() + 48) * 16 / (self.insts.len() + 16) + 1;
+        self.insts.reserve_exact(count);
+        self.pools.values.reserve_exact(count * operands_per_16.min(256) / 16);
     }
 
     #[inline(never)]

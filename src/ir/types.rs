@@ -160,6 +160,8 @@ struct Entry {
     depth: u32,
     /// Whether another type holds this one by value.
     embedded: bool,
+    /// Whether this is an opaque struct, or held one by value when it was made.
+    provisional: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -175,8 +177,14 @@ impl Types {
         self.pool.clear();
         self.interner.clear();
         self.entries.reserve(64);
-        let entry =
-            |&shape| Entry { shape, list: Span::default(), name: None, depth: 0, embedded: false };
+        let entry = |&shape| Entry {
+            shape,
+            list: Span::default(),
+            name: None,
+            depth: 0,
+            embedded: false,
+            provisional: false,
+        };
         self.entries.extend(BUILTIN.iter().map(entry));
     }
 }
@@ -237,8 +245,14 @@ impl Module {
     /// empty; otherwise it should be unique.
     pub fn add_struct(&mut self, name: impl AsRef<[u8]>) -> TypeId {
         let name = Some(Span::push(&mut self.text, name.as_ref()));
-        let entry =
-            Entry { shape: Type::Opaque, list: Span::default(), name, depth: 0, embedded: false };
+        let entry = Entry {
+            shape: Type::Opaque,
+            list: Span::default(),
+            name,
+            depth: 0,
+            embedded: false,
+            provisional: true,
+        };
         self.types.entries.push(entry);
         TypeId::new(self.types.entries.len() - 1)
     }
@@ -255,18 +269,14 @@ impl Module {
             "only an opaque struct can get a body"
         );
         let Entry { name, embedded, .. } = self.types.entries[id.index()];
-        for &field in fields {
-            self.checked_type(field)?;
-        }
-        let mut held = Vec::new();
-        for &field in fields {
-            self.opaque_structs_in(field, &mut held);
-        }
+        let entry = self.new_entry(Type::Struct { fields, packed })?;
+        let (held, depth) = self.look_through_provisional(fields);
+        let (depth, limit) = (depth.max(entry.depth), self.limits.nesting_depth);
         ensure!(!held.contains(&id), Type, "a struct cannot contain itself");
         ensure!(!embedded, Type, "a struct must get its body before another struct contains it");
-        let entry = self.new_entry(Type::Struct { fields, packed })?;
+        ensure!(depth <= limit, Limit, "types nest more than {limit} deep");
         held.iter().for_each(|inner| self.types.entries[inner.index()].embedded = true);
-        self.types.entries[id.index()] = Entry { name, ..entry };
+        self.types.entries[id.index()] = Entry { name, depth, provisional: false, ..entry };
         Ok(())
     }
 
@@ -312,26 +322,31 @@ impl Module {
         Ok(self.ty(id))
     }
 
-    /// Collects the opaque structs that `root` holds by value, short of other named structs.
-    fn opaque_structs_in(&self, root: TypeId, found: &mut Vec<TypeId>) {
-        let (mut pending, mut seen) = (Vec::new(), hashbrown::HashSet::new());
-        let mut next = Some(root);
-        while let Some(id) = next.take().or_else(|| pending.pop()) {
-            match self.ty(id) {
-                Type::Opaque => found.push(id),
-                Type::Array { element, .. } => next = Some(element),
-                Type::Struct { fields, .. }
-                    if self.struct_name(id).is_none() && seen.insert(id) =>
-                {
-                    pending.extend_from_slice(fields);
+    /// The opaque structs that `fields` hold by value, and how deep they nest now that the other
+    /// structs they were made from have bodies.
+    fn look_through_provisional(&self, fields: &[TypeId]) -> (Vec<TypeId>, u32) {
+        let entry = |id: TypeId| &self.types.entries[id.index()];
+        let mut level: Vec<_> =
+            fields.iter().copied().filter(|&id| entry(id).provisional).collect();
+        let (mut opaque, mut deepest, mut distance) = (Vec::new(), 0, 0);
+        while !level.is_empty() {
+            distance += 1;
+            level.sort_unstable();
+            level.dedup();
+            for id in core::mem::take(&mut level) {
+                deepest = deepest.max(distance + entry(id).depth);
+                match self.ty(id) {
+                    Type::Opaque => opaque.push(id),
+                    ty if entry(id).provisional => level.extend(ty.parts()),
+                    _ => {}
                 }
-                _ => {}
             }
         }
+        (opaque, deepest)
     }
 
     fn new_entry(&mut self, ty: Type<'_>) -> Result<Entry> {
-        let mut depth = 0;
+        let (mut depth, mut provisional) = (0, false);
         for (position, part) in ty.parts().enumerate() {
             let inner = self.checked_type(part)?;
             let allowed = match (ty, inner) {
@@ -345,6 +360,8 @@ impl Module {
             };
             ensure!(allowed, Type, "{} cannot be part of this type", self.describe(part));
             let entry = &self.types.entries[part.index()];
+            provisional |=
+                entry.provisional && matches!(ty, Type::Array { .. } | Type::Struct { .. });
             let by_name = entry.name.is_some() && matches!(ty, Type::Pointer { .. });
             depth = depth.max(if by_name { 1 } else { entry.depth + 1 });
         }
@@ -359,7 +376,14 @@ impl Module {
             _ => ensure!(ty != Type::Opaque, Type, "an opaque struct needs a name"),
         }
         let list = Span::push(&mut self.types.pool, ty.list());
-        Ok(Entry { shape: ty.with_list(|| &[]), list, name: None, depth, embedded: false })
+        Ok(Entry {
+            shape: ty.with_list(|| &[]),
+            list,
+            name: None,
+            depth,
+            embedded: false,
+            provisional,
+        })
     }
 
     /// A short spelling of a type for messages.

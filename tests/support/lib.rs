@@ -78,3 +78,19 @@ fn is_present(set: &str) -> bool {
     }
     present
 }
+
+/// The part code and bitcode of each DXIL, STAT and ILDB part of a sound container, found without
+/// the container crate.
+pub fn modules(container: &[u8]) -> Vec<(&str, &[u8])> {
+    let word = |at: usize| u32::from_le_bytes(container[at..at + 4].try_into().unwrap()) as usize;
+    let parts = (0..word(28)).map(|index| word(32 + 4 * index));
+    let programs = parts.filter(|&at| container.get(at + 16..at + 20) == Some(b"DXIL"));
+    programs
+        .map(|at| {
+            (
+                str::from_utf8(&container[at..at + 4]).unwrap(),
+                &container[at + 16 + word(at + 24)..][..word(at + 28)],
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,459 @@
+//! Gives types, values, metadata and attributes the numbers that DXC would.
+//!
+//! One walk over the module fixes all of them; `docs/architecture.md` has its order. Every part of
+//! it uses an explicit stack, since metadata and pointer types can nest without bound.
+
+use alloc::vec::Vec;
+
+use dxil_ir::*;
+
+use crate::error::{Result, ensure, error};
+
+/// Not reached by the walk.
+const UNSEEN: u32 = u32::MAX;
+/// Reached, but without a number: in progress, or local to a function that is not being written.
+pub(crate) const UNNUMBERED: u32 = u32::MAX - 1;
+
+/// Items in the order of their numbers, and the numbers by handle index.
+#[derive(Clone, Debug)]
+pub(crate) struct Sequence<Id> {
+    pub(crate) order: Vec<Id>,
+    numbers: Vec<u32>,
+}
+
+impl<Id> Default for Sequence<Id> {
+    fn default() -> Self {
+        Self { order: Vec::new(), numbers: Vec::new() }
+    }
+}
+
+impl<Id> Sequence<Id> {
+    fn reset(&mut self, len: usize) {
+        self.order.clear();
+        self.numbers.clear();
+        self.numbers.resize(len, UNSEEN);
+    }
+
+    /// Numbers an item, unless it has a number. Returns whether it was new.
+    #[inline]
+    fn add(&mut self, index: usize, id: Id) -> bool {
+        if self.numbers.len() <= index {
+            self.numbers.resize(index + 16, UNSEEN);
+        }
+        let new = self.numbers[index] >= UNNUMBERED;
+        if new {
+            self.numbers[index] = self.order.len() as u32;
+            self.order.push(id);
+        }
+        new
+    }
+
+    #[inline]
+    pub(crate) fn number(&self, index: usize) -> u32 {
+        self.numbers[index]
+    }
+}
+
+/// A constant and how often it is used.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Counted {
+    pub(crate) id: ConstId,
+    count: u32,
+    /// Its type's number and its own, for sorting.
+    ty: u32,
+    first_number: u32,
+}
+
+/// Where a function's share of the lists ends.
+#[derive(Clone, Copy, Debug, Default)]
+struct Ends {
+    operands: usize,
+    results: usize,
+    local_metadata: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Numbering {
+    order: ConstantOrder,
+    pub(crate) types: Sequence<TypeId>,
+    pub(crate) attr_lists: Sequence<AttrsId>,
+    pub(crate) attr_groups: Sequence<AttrGroupId>,
+    pub(crate) comdats: Sequence<ComdatId>,
+    /// Value numbers, and for metadata its own numbers, which is how calls refer to it.
+    pub(crate) values: ValueTable<u32>,
+    pub(crate) blocks: Vec<u32>,
+    pub(crate) metadata: Vec<MdId>,
+    /// The constants of the module, or of the current function, and the first one's number.
+    pub(crate) constants: Vec<Counted>,
+    pub(crate) first_constant: u32,
+    module_values: u32,
+
+    /// For each function: the constants that are its operands with their use counts, the
+    /// instructions with a result, and the local metadata.
+    operands: Vec<(ConstId, u32)>,
+    results: Vec<InstId>,
+    local_metadata: Vec<MdId>,
+    ends: Vec<Ends>,
+    /// By constant: its latest place in `operands`, plus one.
+    operand_slots: Vec<u32>,
+
+    type_stack: Vec<(TypeId, usize)>,
+    constant_stack: Vec<(ConstId, usize)>,
+    metadata_stack: Vec<(MdId, usize)>,
+}
+
+impl Numbering {
+    /// Numbers everything but the functions' local values.
+    pub(crate) fn number_module(&mut self, module: &Module, order: ConstantOrder) -> Result<()> {
+        self.reset(module, order);
+        for &id in module.globals() {
+            self.add_symbol(module, id.into(), module.global(id).symbol.comdat);
+        }
+        for &id in module.functions() {
+            self.add_symbol(module, id.into(), module.function(id).symbol.comdat);
+            self.visit_attrs(module, module.function(id).attrs);
+        }
+        for &id in module.aliases() {
+            self.add_symbol(module, id.into(), None);
+        }
+
+        let functions = || module.functions().iter().map(|&id| module.function(id));
+        let initializers = module.globals().iter().filter_map(|&id| module.global(id).initializer);
+        let roots = initializers
+            .chain(module.aliases().iter().map(|&id| module.alias(id).target))
+            .chain(functions().filter_map(|function| function.prefix))
+            .chain(functions().filter_map(|function| function.prologue))
+            .chain(functions().filter_map(|function| function.personality));
+        for value in roots {
+            self.visit_constant(module, value)?;
+        }
+        self.visit_type(module, TypeId::METADATA);
+        for &node in module.named_metadata().flat_map(|(_, nodes)| nodes) {
+            self.visit_metadata(module, node)?;
+        }
+        for &function in module.functions().iter().filter(|&&id| !module.is_declaration(id)) {
+            self.visit_body(module, function)?;
+        }
+        self.sort_constants(module);
+        self.module_values = self.first_constant + self.constants.len() as u32;
+        Ok(())
+    }
+
+    fn reset(&mut self, module: &Module, order: ConstantOrder) {
+        fn refill(table: &mut Vec<u32>, len: usize, entry: u32) {
+            table.clear();
+            table.resize(len, entry);
+        }
+        (self.order, self.first_constant) = (order, 0);
+        self.types.reset(module.types().len());
+        self.attr_lists.reset(0);
+        self.attr_groups.reset(0);
+        self.comdats.reset(0);
+        self.values.reset(module, UNSEEN);
+        refill(&mut self.blocks, module.block_table_len(), UNSEEN);
+        refill(&mut self.operand_slots, module.constants().len(), 0);
+        self.metadata.clear();
+        self.metadata.reserve_exact(module.all_metadata().len());
+        self.constants.clear();
+        self.constants.reserve(64);
+        self.operands.clear();
+        self.operands.reserve(64);
+        self.results.clear();
+        self.results.reserve_exact(module.inst_table_len());
+        self.local_metadata.clear();
+        self.ends.clear();
+        self.ends.push(Ends::default());
+        self.constant_stack.clear();
+        self.metadata_stack.clear();
+    }
+
+    fn add_symbol(&mut self, module: &Module, symbol: Value, comdat: Option<ComdatId>) {
+        if let Some(id) = comdat {
+            self.comdats.add(id.index(), id);
+        }
+        self.visit_type(module, module.type_of(symbol));
+        self.values[symbol] = self.first_constant;
+        self.first_constant += 1;
+    }
+
+    #[inline]
+    fn visit_attrs(&mut self, module: &Module, list: Option<AttrsId>) {
+        if let Some(list) = list
+            && self.attr_lists.add(list.index(), list)
+        {
+            for &group in module.attr_groups(list) {
+                self.attr_groups.add(group.index(), group);
+            }
+        }
+    }
+
+    #[inline]
+    fn visit_type(&mut self, module: &Module, ty: TypeId) {
+        if self.types.numbers[ty.index()] == UNSEEN {
+            self.number_type(module, ty);
+        }
+    }
+
+    fn number_type(&mut self, module: &Module, root: TypeId) {
+        self.type_stack.push((root, 0));
+        while let Some((ty, done)) = self.type_stack.pop() {
+            // Only a named struct can close a cycle, and only it is guarded against re-entry.
+            if done == 0 && module.struct_name(ty).is_some() {
+                self.types.numbers[ty.index()] = UNNUMBERED;
+            }
+            let mut parts = module.ty(ty).parts().enumerate().skip(done);
+            match parts.find(|(_, part)| self.types.numbers[part.index()] == UNSEEN) {
+                Some((position, part)) => self.type_stack.extend([(ty, position + 1), (part, 0)]),
+                None => _ = self.types.add(ty.index(), ty),
+            }
+        }
+    }
+
+    /// Counts a use of a constant, after numbering it and its operands if it is new.
+    #[inline]
+    fn visit_constant(&mut self, module: &Module, root: Value) -> Result<()> {
+        self.enter_constant(module, root)?;
+        while let Some((id, done)) = self.constant_stack.pop() {
+            match module.constant_operands(id).get(done) {
+                Some(&operand) => {
+                    self.constant_stack.push((id, done + 1));
+                    self.enter_constant(module, operand)?;
+                }
+                None => self.add_constant(module, id),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn enter_constant(&mut self, module: &Module, value: Value) -> Result<()> {
+        if self.values[value] < UNNUMBERED {
+            self.count(value, 1);
+            return Ok(());
+        }
+        let id = value.as_const().ok_or_else(|| match value.is_local() {
+            true => error!("a metadata node holds a function's local value"),
+            false => error!(
+                "@{} was removed but is still used",
+                dxil_base::Escaped::new(module.name(value))
+            ),
+        })?;
+        self.visit_type(module, module.type_of(id));
+        match module.constant_operands(id) {
+            [] => self.add_constant(module, id),
+            _ => self.constant_stack.push((id, 0)),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_constant(&mut self, module: &Module, id: ConstId) {
+        let first_number = self.first_constant + self.constants.len() as u32;
+        self.values[id.into()] = first_number;
+        let ty = self.types.number(module.type_of(id).index());
+        self.constants.push(Counted { id, count: 1, ty, first_number });
+    }
+
+    #[inline]
+    fn count(&mut self, value: Value, uses: u32) {
+        let position = self.values[value].wrapping_sub(self.first_constant);
+        if let Some(constant) = self.constants.get_mut(position as usize) {
+            constant.count = constant.count.saturating_add(uses);
+        }
+    }
+
+    #[inline]
+    fn visit_metadata(&mut self, module: &Module, root: MdId) -> Result<()> {
+        if self.values[root.into()] == UNSEEN { self.number_metadata(module, root) } else { Ok(()) }
+    }
+
+    fn number_metadata(&mut self, module: &Module, root: MdId) -> Result<()> {
+        let (mut id, mut done) = (root, 0);
+        loop {
+            self.values[id.into()] = UNNUMBERED;
+            let operands = module.md_operands(id);
+            let is_new =
+                |operand: &Option<MdId>| operand.is_some_and(|id| self.values[id.into()] == UNSEEN);
+            if let Some(skipped) = operands[done..].iter().position(is_new)
+                && let Some(operand) = operands[done + skipped]
+            {
+                self.metadata_stack.push((id, done + skipped + 1));
+                (id, done) = (operand, 0);
+                continue;
+            }
+            if let Metadata::Value(value) = module.metadata(id) {
+                self.visit_constant(module, value)?;
+            }
+            self.values[id.into()] = self.metadata.len() as u32;
+            self.metadata.push(id);
+            let Some(parent) = self.metadata_stack.pop() else { return Ok(()) };
+            (id, done) = parent;
+        }
+    }
+
+    fn visit_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
+        for &(_, node) in &module.function(function).attachments {
+            self.visit_metadata(module, node)?;
+        }
+        let (first_slot, has_metadata) = (self.operands.len() as u32, module.has_inst_metadata());
+        for (number, block) in (0..).zip(module.blocks(function)) {
+            self.blocks[block.index()] = number;
+            let last = module.terminator(block);
+            ensure!(last.is_some(), "block {number} has no terminator");
+            for inst in module.insts(block) {
+                for &operand in module.operands(inst) {
+                    self.visit_operand(module, operand, first_slot)?;
+                }
+                if Some(inst) == last && !module.block_operands(inst).is_empty() {
+                    self.visit_type(module, TypeId::LABEL);
+                }
+                let ty = module.type_of(inst);
+                self.visit_type(module, ty);
+                self.visit_attrs(module, module.call_attrs(inst));
+                self.values[inst.into()] = UNNUMBERED;
+                if ty != TypeId::VOID {
+                    self.results.push(inst);
+                }
+                if has_metadata {
+                    self.visit_inst_metadata(module, inst)?;
+                }
+            }
+        }
+        self.ends.push(Ends {
+            operands: self.operands.len(),
+            results: self.results.len(),
+            local_metadata: self.local_metadata.len(),
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn visit_operand(&mut self, module: &Module, operand: Value, first_slot: u32) -> Result<()> {
+        if self.values[operand] == UNSEEN {
+            self.visit_new_operand(module, operand)?;
+        }
+        if let Some(id) = operand.as_const() {
+            let slot = &mut self.operand_slots[id.index()];
+            if *slot <= first_slot {
+                self.operands.push((id, 0));
+                *slot = self.operands.len() as u32;
+            }
+            self.operands[*slot as usize - 1].1 += 1;
+        }
+        Ok(())
+    }
+
+    /// Visits an operand's type and, for a constant, its operands' types, without numbering it.
+    #[inline(never)]
+    fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
+        if let Some(id) = operand.as_metadata() {
+            if !matches!(module.metadata(id), Metadata::Value(value) if value.is_local()) {
+                return self.number_metadata(module, id);
+            }
+            // It stays unseen, so that each function that uses it lists it.
+            self.local_metadata.push(id);
+            return Ok(());
+        }
+        let mut next = Some(operand);
+        loop {
+            if let Some(value) = next.filter(|&value| self.values[value] == UNSEEN) {
+                self.values[value] = UNNUMBERED;
+                self.visit_type(module, module.type_of(value));
+                self.constant_stack.extend(value.as_const().map(|id| (id, 0)));
+            }
+            let Some((id, done)) = self.constant_stack.pop() else { return Ok(()) };
+            next = module.constant_operands(id).get(done).copied();
+            self.constant_stack.extend(next.map(|_| (id, done + 1)));
+        }
+    }
+
+    #[inline]
+    fn visit_inst_metadata(&mut self, module: &Module, inst: InstId) -> Result<()> {
+        for &(_, node) in module.attachments(inst) {
+            self.visit_metadata(module, node)?;
+        }
+        if let Some(loc) = module.debug_loc(inst) {
+            self.visit_metadata(module, loc.scope)?;
+            loc.inlined_at.map_or(Ok(()), |node| self.visit_metadata(module, node))?;
+        }
+        Ok(())
+    }
+
+    /// By type and frequency, then integers first by the *unstable* partition of the C++ library.
+    fn sort_constants(&mut self, module: &Module) {
+        if self.order != ConstantOrder::Sorted {
+            return;
+        }
+        let constants = &mut self.constants[..];
+        constants.sort_unstable_by_key(|c| {
+            (u64::from(c.ty) << 32 | u64::from(!c.count), c.first_number)
+        });
+        let is_integer = |c: &Counted| {
+            matches!(module.ty(module.scalar_type(module.type_of(c.id))), Type::Int(_))
+        };
+        let mut rest = constants.iter_mut();
+        while let Some(front) = rest.find(|c| !is_integer(c))
+            && let Some(back) = rest.rfind(|c| is_integer(c))
+        {
+            core::mem::swap(front, back);
+        }
+        for (number, constant) in (self.first_constant..).zip(&self.constants) {
+            self.values[constant.id.into()] = number;
+        }
+    }
+
+    /// Numbers the arguments, constants, instructions and local metadata of the `index`th function
+    /// with a body. Returns the number of its first instruction.
+    pub(crate) fn enter_function(
+        &mut self,
+        module: &Module,
+        function: FunctionId,
+        index: usize,
+    ) -> Result<u32> {
+        let (start, end) = (self.ends[index], self.ends[index + 1]);
+        self.first_constant = self.module_values;
+        for argument in module.arguments(function) {
+            self.values[argument] = self.first_constant;
+            self.first_constant += 1;
+        }
+        self.constants.clear();
+        for slot in start.operands..end.operands {
+            let (id, uses) = self.operands[slot];
+            self.visit_constant(module, id.into())?;
+            self.count(id.into(), uses - 1);
+        }
+        self.sort_constants(module);
+        let first_result = self.first_constant + self.constants.len() as u32;
+        for (number, &inst) in (first_result..).zip(&self.results[start.results..end.results]) {
+            self.values[inst.into()] = number;
+        }
+        for &id in &self.local_metadata[start.local_metadata..end.local_metadata] {
+            if self.values[id.into()] >= UNNUMBERED {
+                self.values[id.into()] = self.metadata.len() as u32;
+                self.metadata.push(id);
+            }
+        }
+        Ok(first_result)
+    }
+
+    /// The instructions with a result in the `index`th function with a body.
+    pub(crate) fn results(&self, index: usize) -> &[InstId] {
+        &self.results[self.ends[index].results..self.ends[index + 1].results]
+    }
+
+    /// Forgets the function's numbers, so that a use from another function is noticed.
+    /// `module_metadata` is the length that `metadata` had before it was entered.
+    pub(crate) fn leave_function(
+        &mut self,
+        module: &Module,
+        function: FunctionId,
+        index: usize,
+        module_metadata: usize,
+    ) {
+        let results = &self.results[self.ends[index].results..self.ends[index + 1].results];
+        results.iter().for_each(|&inst| self.values[inst.into()] = UNNUMBERED);
+        module.arguments(function).for_each(|argument| self.values[argument] = UNNUMBERED);
+        self.constants.drain(..).for_each(|constant| self.values[constant.id.into()] = UNNUMBERED);
+        self.metadata.drain(module_metadata..).for_each(|id| self.values[id.into()] = UNNUMBERED);
+    }
+}

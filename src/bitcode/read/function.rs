@@ -1,0 +1,166 @@
+//! Function blocks.
+
+use alloc::vec::Vec;
+
+use dxil_bitstream::{Entry, Record};
+use dxil_ir::{DebugLoc, FunctionId, InstId, TypeId};
+
+use super::Decoder;
+use super::fields::{Fields, narrow};
+use crate::codes::{block, inst};
+use crate::error::{Result, ensure, error};
+
+/// Sizes the instruction arena by the density seen so far, since doubling it would overshoot.
+pub(super) struct InstRoom {
+    left: usize,
+    first_position: Option<u64>,
+    stream_bits: u64,
+}
+
+impl InstRoom {
+    pub(super) fn new(stream_bytes: usize) -> Self {
+        Self { left: 0, first_position: None, stream_bits: stream_bytes as u64 * 8 }
+    }
+
+    /// How many more instructions to make room for, with `count` read up to `position`.
+    fn estimate(&mut self, position: u64, count: usize) -> usize {
+        let read = position - *self.first_position.get_or_insert(position);
+        let rest = self.stream_bits - position;
+        let expected =
+            if count == 0 { rest / 80 } else { rest * 17 / (read * 16 / count as u64).max(16) };
+        self.left = (expected as usize).max(count / 8) + 8;
+        self.left
+    }
+}
+
+impl Decoder<'_> {
+    pub(super) fn read_function(&mut self, record: &mut Record) -> Result<()> {
+        let function = *self
+            .tables
+            .defined
+            .get(self.bodies_read)
+            .ok_or_else(|| error!("there are more bodies than defined functions"))?;
+        let (module_values, module_metadata) =
+            (self.tables.values.len(), self.tables.metadata.len());
+        let declared = self.next_record(record)? && record.code() == inst::BLOCK_COUNT;
+        ensure!(declared, "the function does not start with its number of blocks");
+        self.declare_blocks(function, Fields(record.operands()).next()?)?;
+        (self.function, self.bodies_read) = (Some(function), self.bodies_read + 1);
+
+        self.read_body(record, function)?;
+        for &(inst, position, number) in &self.tables.forward_operands {
+            let value = self.tables.value(number.into())?;
+            inst.map_or(Ok(()), |inst| self.module.set_operand(inst, position, value))?;
+        }
+        for &(id, number) in &self.tables.forward_md_values {
+            self.module.set_md_value(id, self.tables.value(number)?)?;
+        }
+
+        self.function = None;
+        self.tables.forward_operands.clear();
+        self.tables.forward_md_values.clear();
+        self.tables.blocks.clear();
+        self.tables.values.truncate(module_values);
+        self.tables.metadata.truncate(module_metadata);
+        Ok(())
+    }
+
+    fn declare_blocks(&mut self, function: FunctionId, count: u64) -> Result<()> {
+        ensure!(
+            (1..=self.stream.bits_left() / 2).contains(&count),
+            "the function cannot have {count} blocks"
+        );
+        self.spend(self.module.signature(function).1.len())?;
+        for number in 0..count {
+            let addressed = self.tables.forward_blocks.remove(&(function, number));
+            let block = addressed.unwrap_or_else(|| self.module.create_block());
+            self.module.place_block(block, function, None)?;
+            self.tables.blocks.push(block);
+        }
+        self.tables.values.extend(self.module.arguments(function));
+        Ok(())
+    }
+
+    fn read_body(&mut self, record: &mut Record, function: FunctionId) -> Result<()> {
+        let (mut blocks_ended, mut last_inst, mut last_loc) = (0, None::<InstId>, None);
+        let (mut has_names, mut has_attachments) = (false, false);
+        loop {
+            match self.stream.read(record)? {
+                Some(Entry::Record) => {}
+                Some(Entry::Abbrev(_)) => continue,
+                Some(Entry::End) | None => break,
+                Some(Entry::Block(block::ATTACHMENTS)) => {
+                    ensure!(
+                        !core::mem::replace(&mut has_attachments, true),
+                        "the function has a second block of this kind"
+                    );
+                    let mut insts = core::mem::take(&mut self.tables.insts);
+                    self.list_insts(function, &mut insts);
+                    let read = self.read_attachments(record, function, &insts);
+                    self.tables.insts = insts;
+                    read?;
+                    continue;
+                }
+                Some(Entry::Block(id)) => {
+                    ensure!(
+                        id != block::SYMBOLS || !core::mem::replace(&mut has_names, true),
+                        "the function has a second block of this kind"
+                    );
+                    self.read_shared_block(id, record)?;
+                    continue;
+                }
+            }
+            let (code, fields) = (record.code(), Fields(record.operands()));
+            if let inst::LOCATION | inst::LOCATION_AGAIN = code {
+                if code == inst::LOCATION {
+                    last_loc = self.read_location(fields)?;
+                }
+                let inst =
+                    last_inst.ok_or_else(|| error!("a source position follows no instruction"))?;
+                self.module.set_debug_loc(inst, last_loc)?;
+                continue;
+            }
+
+            let block = *self
+                .tables
+                .blocks
+                .get(blocks_ended)
+                .ok_or_else(|| error!("an instruction follows the function's last block"))?;
+            if self.room.left == 0 {
+                self.module.reserve_insts(
+                    self.room.estimate(self.stream.position(), self.module.inst_table_len()),
+                );
+            }
+            self.room.left -= 1;
+            let first_forward = self.tables.forward_operands.len();
+            let (id, ty) = self.read_inst(block, code, fields)?;
+            self.tables.forward_operands[first_forward..]
+                .iter_mut()
+                .for_each(|forward| forward.0 = Some(id));
+            if ty != TypeId::VOID {
+                self.tables.values.push(id.into());
+            }
+            last_inst = Some(id);
+            blocks_ended += usize::from(matches!(
+                code,
+                inst::RET..=inst::UNREACHABLE | inst::INDIRECT_BR | inst::RESUME
+            ));
+        }
+        ensure!(blocks_ended == self.tables.blocks.len(), "block {blocks_ended} has no terminator");
+        Ok(())
+    }
+
+    fn list_insts(&self, function: FunctionId, insts: &mut Vec<InstId>) {
+        insts.clear();
+        insts.extend(self.module.function_insts(function));
+    }
+
+    #[inline]
+    fn read_location(&self, mut fields: Fields<'_>) -> Result<Option<DebugLoc>> {
+        let (line, column) = (narrow("line", fields.next()?)?, narrow("column", fields.next()?)?);
+        let mut node =
+            || fields.next()?.checked_sub(1).map(|number| self.tables.metadata(number)).transpose();
+        let (scope, inlined_at) = (node()?, node()?);
+        Ok(scope.map(|scope| DebugLoc { line, column, scope, inlined_at }))
+    }
+}

@@ -1,0 +1,189 @@
+//! Metadata blocks and attachments.
+
+use dxil_bitstream::Record;
+use dxil_ir::*;
+
+use super::Decoder;
+use super::fields::{self, Fields, at};
+use crate::codes::metadata;
+use crate::error::{Result, ensure, error};
+
+impl Decoder<'_> {
+    pub(super) fn read_metadata(&mut self, record: &mut Record) -> Result<()> {
+        let kinds_before = self.tables.kinds.len();
+        while self.next_record(record)? {
+            let (code, mut fields) = (record.code(), Fields(record.operands()));
+            ensure!(
+                code == metadata::VALUE || self.function.is_none(),
+                "a function's metadata can only wrap values"
+            );
+            let first_forward = self.tables.forward_md_operands.len();
+            let id = match code {
+                metadata::VALUE => self.read_wrapped_value(fields)?,
+                metadata::STRING => self.module.push_metadata(Metadata::String(fields::text(
+                    &mut self.tables.text,
+                    fields.0,
+                )))?,
+                metadata::TUPLE | metadata::DISTINCT_TUPLE => {
+                    self.tables.md_operands.clear();
+                    self.push_md_operands(fields.0);
+                    let distinct = code == metadata::DISTINCT_TUPLE;
+                    self.module.push_metadata(Metadata::Tuple {
+                        distinct,
+                        operands: &self.tables.md_operands,
+                    })?
+                }
+                metadata::KIND => {
+                    let number = fields.next()?;
+                    let kind =
+                        self.module.add_md_kind(fields::text(&mut self.tables.text, fields.0));
+                    self.tables.kinds.push((number, kind));
+                    continue;
+                }
+                metadata::NAME => {
+                    fields::text(&mut self.tables.text, fields.0);
+                    self.read_named_nodes(record)?;
+                    continue;
+                }
+                metadata::OLD_NODE | metadata::OLD_LOCAL_NODE => {
+                    return Err(error!("metadata from before LLVM 3.6 is not DXIL"));
+                }
+                _ => match DebugKind::from_code(code.into()) {
+                    Some(kind) => self.read_debug_node(kind, fields)?,
+                    // DXC skips other records, and its validator accepts them.
+                    None => continue,
+                },
+            };
+            self.tables.forward_md_operands[first_forward..]
+                .iter_mut()
+                .for_each(|forward| forward.0 = Some(id));
+            self.tables.metadata.push(id);
+        }
+        for &(node, position, number) in &self.tables.forward_md_operands {
+            let operand = self.tables.metadata(number)?;
+            node.map_or(Ok(()), |node| self.module.set_md_operand(node, position, Some(operand)))?;
+        }
+        self.tables.forward_md_operands.clear();
+        if self.tables.kinds.len() > kinds_before {
+            self.spend(kinds_before)?;
+            self.tables.kinds.sort_unstable();
+            ensure!(
+                self.tables.kinds.is_sorted_by(|a, b| a.0 < b.0),
+                "a metadata kind's number is given twice"
+            );
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_wrapped_value(&mut self, mut fields: Fields<'_>) -> Result<MdId> {
+        let (ty, number) = (self.tables.ty(fields.next()?)?, fields.next()?);
+        if self.function.is_some() && number >= self.tables.values.len() as u64 {
+            let placeholder = self.module.undef(ty)?;
+            let id = self.module.push_metadata(Metadata::Value(placeholder))?;
+            self.tables.forward_md_values.push((id, number));
+            return Ok(id);
+        }
+        let value = self.tables.value(number)?;
+        ensure!(self.module.type_of(value) == ty, "value {number} does not have the stated type");
+        self.first_use_order.note(self.module, value, number);
+        Ok(self.module.push_metadata(Metadata::Value(value))?)
+    }
+
+    /// Appends operands that are stored as number plus one.
+    #[inline]
+    fn push_md_operands(&mut self, fields: &[u64]) {
+        let super::Tables { md_operands, metadata, forward_md_operands, .. } = &mut self.tables;
+        let first = md_operands.len();
+        md_operands.extend(fields.iter().enumerate().map(|(position, &field)| {
+            let operand = at(metadata, field.wrapping_sub(1));
+            if field > metadata.len() as u64 {
+                forward_md_operands.push((None, first + position, field - 1));
+            }
+            operand
+        }));
+    }
+
+    fn read_debug_node(&mut self, kind: DebugKind, mut fields: Fields<'_>) -> Result<MdId> {
+        let distinct = fields.next()? != 0;
+        let mut references = [0; 10];
+        let mut reference_count = 0;
+        self.tables.words.clear();
+        for field in kind.fields() {
+            let raw = if field.name == "dwoId" { fields.or_zero() } else { fields.next()? };
+            match field.slot {
+                FieldSlot::Operand(index) => {
+                    references[usize::from(index)] = raw;
+                    reference_count += 1;
+                }
+                FieldSlot::Number(_) => self.tables.words.push(raw),
+                FieldSlot::Signed(_) => self.tables.words.push(raw >> 1 ^ (raw & 1).wrapping_neg()),
+            }
+        }
+        self.tables.md_operands.clear();
+        match kind {
+            // Its scope cannot be null, so that field has no + 1.
+            DebugKind::Location => references[0] = references[0].saturating_add(1),
+            DebugKind::Expression => self.tables.words.extend_from_slice(fields.0),
+            DebugKind::Generic => self.push_md_operands(fields.0),
+            _ => ensure!(fields.is_empty(), "a {} has more fields than in LLVM 3.7", kind.name()),
+        }
+        self.push_md_operands(&references[..reference_count]);
+        let (operands, numbers) = (&self.tables.md_operands, &self.tables.words);
+        Ok(self.module.push_metadata(Metadata::Debug { kind, distinct, operands, numbers })?)
+    }
+
+    /// Reads the record that follows a name, which is in the text buffer.
+    fn read_named_nodes(&mut self, record: &mut Record) -> Result<()> {
+        let follows = self.next_record(record)? && record.code() == metadata::NAMED_NODES;
+        ensure!(follows, "a metadata name is not followed by its nodes");
+        self.tables.md_nodes.clear();
+        for &number in record.operands() {
+            let node = self.tables.metadata(number)?;
+            self.tables.md_nodes.push(node);
+        }
+        Ok(self.module.push_named_nodes(&self.tables.text, &self.tables.md_nodes)?)
+    }
+
+    /// `insts` are the function's instructions, in order.
+    pub(super) fn read_attachments(
+        &mut self,
+        record: &mut Record,
+        function: FunctionId,
+        insts: &[InstId],
+    ) -> Result<()> {
+        while self.next_record(record)? {
+            if record.code() != metadata::ATTACHMENT {
+                continue;
+            }
+            let (position, pairs) = record.operands().as_rchunks::<2>();
+            let inst = |&position| {
+                at(insts, position).ok_or_else(|| error!("instruction {position} is undefined"))
+            };
+            let inst = position.first().map(inst).transpose()?;
+            for &[kind, node] in pairs {
+                let found = self.tables.kinds.binary_search_by_key(&kind, |entry| entry.0);
+                let kind = self.tables.kinds
+                    [found.map_err(|_| error!("metadata kind {kind} is undefined"))?]
+                .1;
+                let node = self.tables.metadata(node)?;
+                match inst {
+                    Some(inst) => {
+                        self.spend(self.module.attachments(inst).len())?;
+                        self.module.set_attachment(inst, kind, Some(node))?;
+                    }
+                    None => {
+                        self.spend(self.module.function(function).attachments.len())?;
+                        let attachments = &mut self.module.function_mut(function).attachments;
+                        attachments.retain(|pair| pair.0 != kind);
+                        attachments.insert(
+                            attachments.partition_point(|pair| pair.0 < kind),
+                            (kind, node),
+                        );
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,295 @@
+//! Bitcode to IR.
+
+mod constants;
+mod fields;
+mod function;
+mod globals;
+mod hints;
+mod instructions;
+mod metadata;
+mod types;
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use dxil_base::Limits;
+use dxil_bitstream::{Entry, Record};
+use dxil_ir::*;
+
+use crate::codes::block;
+use crate::error::{Result, ensure, error};
+use crate::numbering::Numbering;
+
+/// Decodes modules, keeping its memory from one to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    limits: Limits,
+    stream: dxil_bitstream::Reader<'static>,
+    record: Record,
+    tables: Tables,
+    numbering: Numbering,
+}
+
+macro_rules! tables {
+    ($($(#[$meta:meta])* $name:ident: $ty:ty,)*) => {
+        /// What the numbers in records stand for, what is still to be resolved, and scratch space.
+        #[derive(Clone, Debug, Default)]
+        struct Tables {
+            $($(#[$meta])* $name: $ty,)*
+        }
+
+        impl Tables {
+            fn clear(&mut self) {
+                $(self.$name.clear();)*
+            }
+        }
+    };
+}
+
+tables! {
+    types: Vec<Option<TypeId>>,
+    values: Vec<Value>,
+    metadata: Vec<MdId>,
+    attr_groups: Vec<Option<AttrGroupId>>,
+    attr_lists: Vec<Option<AttrsId>>,
+    kinds: Vec<(u64, MdKind)>,
+    sections: Vec<Vec<u8>>,
+    collectors: Vec<Vec<u8>>,
+    comdats: Vec<ComdatId>,
+    /// The functions that have a body, in the order of their blocks.
+    defined: Vec<FunctionId>,
+    blocks: Vec<BlockId>,
+    insts: Vec<InstId>,
+
+    /// Symbols and the number of a constant that they refer to.
+    symbol_constants: Vec<(globals::SymbolConstant, u64)>,
+    /// Operands that refer forward: instruction, operand position and value number.
+    forward_operands: Vec<(Option<InstId>, usize, u32)>,
+    forward_md_operands: Vec<(Option<MdId>, usize, u64)>,
+    forward_md_values: Vec<(MdId, u64)>,
+    /// Blocks whose address was taken before their function was read.
+    forward_blocks: BTreeMap<(FunctionId, u64), BlockId>,
+    /// The compound constants of the current block, and their fields.
+    compounds: Vec<constants::Compound>,
+    compound_fields: Vec<u64>,
+    compound_stack: Vec<usize>,
+    /// Every constant in the order of the file.
+    file_constants: Vec<Value>,
+
+    text: Vec<u8>,
+    words: Vec<u64>,
+    indices: Vec<u32>,
+    type_list: Vec<TypeId>,
+    value_list: Vec<Value>,
+    block_list: Vec<BlockId>,
+    group_list: Vec<AttrGroupId>,
+    md_operands: Vec<Option<MdId>>,
+    md_nodes: Vec<MdId>,
+}
+
+/// The state of reading one module.
+struct Decoder<'a> {
+    module: &'a mut Module,
+    stream: dxil_bitstream::Reader<'a>,
+    tables: Tables,
+    hints: LayoutHints,
+    /// The function whose block is being read.
+    function: Option<FunctionId>,
+    bodies_read: usize,
+    /// Whether operands count back from the instruction, as they do from module version 1.
+    relative_operands: bool,
+    /// Bounds what records can copy or create without taking bits themselves.
+    budget: u64,
+    room: function::InstRoom,
+    first_use_order: hints::FirstUseCheck,
+}
+
+impl Reader {
+    /// A reader with the default limits that has allocated nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A reader with other limits.
+    pub fn with_limits(limits: Limits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
+    /// Replaces the contents of `module`, keeping its memory. On failure it is left empty.
+    pub fn read_into(&mut self, bitcode: &[u8], module: &mut Module) -> Result<()> {
+        module.clear();
+        module.set_limits(self.limits);
+        check_header(bitcode, self.limits).map_err(|error| error.at(0, None))?;
+        self.stream.set_limits(self.limits);
+        self.tables.clear();
+        let mut hints = module.take_hints();
+        hints.use_lists.clear();
+        hints.symbol_order.clear();
+        let mut decoder = Decoder {
+            module,
+            stream: core::mem::take(&mut self.stream).restart(bitcode),
+            tables: core::mem::take(&mut self.tables),
+            hints,
+            function: None,
+            bodies_read: 0,
+            relative_operands: false,
+            budget: bitcode.len() as u64 * 8,
+            room: function::InstRoom::new(bitcode.len()),
+            first_use_order: hints::FirstUseCheck::default(),
+        };
+        let read = decoder
+            .read_stream(&mut self.record)
+            .and_then(|()| decoder.finish_hints(&mut self.numbering));
+        let Decoder { stream, tables, .. } = decoder;
+        let read = read.map_err(|error| error.at(stream.entry_position(), stream.block()));
+        (self.stream, self.tables) = (stream.restart(&[]), tables);
+        read.inspect_err(|_| module.clear())
+    }
+}
+
+fn check_header(bitcode: &[u8], limits: Limits) -> Result<()> {
+    let (len, limit) = (bitcode.len(), limits.input_bytes);
+    ensure!(len <= limit, "the bitcode has {len} bytes, and the limit is {limit}");
+    ensure!(len > 0, "the bitcode is empty");
+    ensure!(
+        bitcode.starts_with(&crate::MAGIC),
+        "this is not bitcode, which starts with 42 43 C0 DE"
+    );
+    ensure!(len.is_multiple_of(4), "the bitcode has {len} bytes, which is not a multiple of 4");
+    Ok(())
+}
+
+impl Decoder<'_> {
+    fn read_stream(&mut self, record: &mut Record) -> Result<()> {
+        let mut module_read = false;
+        loop {
+            ensure!(
+                !module_read || self.stream.bits_left() == 0,
+                "{} bytes follow the module",
+                self.stream.bits_left() / 8
+            );
+            match self.stream.read(record)? {
+                None if module_read => return Ok(()),
+                Some(Entry::Block(block::MODULE)) => {
+                    module_read = self.read_module(record).map(|()| true)?
+                }
+                Some(Entry::Block(block::BLOCKINFO)) => while self.next_record(record)? {},
+                Some(Entry::Block(block::IDENTIFICATION)) => return Err(self.newer_llvm(record)),
+                _ => return Err(error!("expected a module block")),
+            }
+        }
+    }
+
+    fn newer_llvm(&mut self, record: &mut Record) -> crate::Error {
+        let named = self.next_record(record).unwrap_or(false);
+        let producer: Vec<_> =
+            record.operands().iter().take(if named { 64 } else { 0 }).map(|&c| c as u8).collect();
+        error!(
+            "this bitcode is from a newer LLVM (\"{}\"), and DXIL is LLVM 3.7 bitcode",
+            dxil_base::Escaped::new(&producer)
+        )
+    }
+
+    fn read_module(&mut self, record: &mut Record) -> Result<()> {
+        let mut seen = 0u32;
+        loop {
+            let id = match self.stream.read(record)? {
+                Some(Entry::Block(id)) => id,
+                Some(Entry::Record) => {
+                    self.read_module_record(record)?;
+                    continue;
+                }
+                Some(Entry::Abbrev(_)) => continue,
+                Some(Entry::End) | None => break,
+            };
+            let single = matches!(
+                id,
+                block::ATTRIBUTE_GROUPS | block::ATTRIBUTE_LISTS | block::TYPES | block::SYMBOLS
+            );
+            ensure!(!single || seen >> id & 1 == 0, "the module has a second block of this kind");
+            seen |= 1u32.unbounded_shl(id);
+            match id {
+                block::BLOCKINFO => while self.next_record(record)? {},
+                block::ATTRIBUTE_GROUPS => self.read_attr_groups(record)?,
+                block::ATTRIBUTE_LISTS => self.read_attr_lists(record)?,
+                block::TYPES => self.read_types(record)?,
+                block::FUNCTION => self.read_function(record)?,
+                _ => self.read_shared_block(id, record)?,
+            }
+        }
+        let missing = self.tables.defined.len() - self.bodies_read;
+        ensure!(missing == 0, "{missing} functions are said to have a body that is not there");
+        ensure!(
+            self.tables.forward_blocks.is_empty(),
+            "a block address names a block that does not exist"
+        );
+        self.resolve_symbol_constants()
+    }
+
+    /// Reads a block that both the module and a function can have.
+    fn read_shared_block(&mut self, id: u32, record: &mut Record) -> Result<()> {
+        match id {
+            block::CONSTANTS => self.read_constants(record),
+            block::METADATA => self.read_metadata(record),
+            block::SYMBOLS => self.read_names(record),
+            block::USE_LISTS => self.read_use_lists(record),
+            _ => Err(error!("LLVM 3.7 has no block {id} in this place")),
+        }
+    }
+
+    /// Reads the next record of a block that has no blocks inside; `false` at its end.
+    #[inline(never)]
+    fn next_record(&mut self, record: &mut Record) -> Result<bool> {
+        loop {
+            match self.stream.read(record)? {
+                Some(Entry::Record) => {
+                    ensure!(self.stream.blob().is_none(), "LLVM 3.7 has no record with a blob");
+                    return Ok(true);
+                }
+                Some(Entry::Abbrev(_)) => {}
+                Some(Entry::Block(id)) => {
+                    return Err(error!("LLVM 3.7 has no block {id} in this place"));
+                }
+                Some(Entry::End) | None => return Ok(false),
+            }
+        }
+    }
+
+    fn spend(&mut self, amount: usize) -> Result<()> {
+        let left = self.budget.checked_sub(amount as u64);
+        self.budget = left.ok_or_else(|| error!("the module expands to far more than its size"))?;
+        Ok(())
+    }
+}
+
+impl Tables {
+    #[inline]
+    fn ty(&self, number: u64) -> Result<TypeId> {
+        fields::at(&self.types, number)
+            .flatten()
+            .ok_or_else(|| error!("type {number} is undefined"))
+    }
+
+    #[inline]
+    fn value(&self, number: u64) -> Result<Value> {
+        fields::at(&self.values, number).ok_or_else(|| error!("value {number} is undefined"))
+    }
+
+    #[inline]
+    fn block(&self, number: u64) -> Result<BlockId> {
+        fields::at(&self.blocks, number).ok_or_else(|| error!("block {number} is undefined"))
+    }
+
+    #[inline]
+    fn metadata(&self, number: u64) -> Result<MdId> {
+        fields::at(&self.metadata, number).ok_or_else(|| error!("metadata {number} is undefined"))
+    }
+
+    /// An attribute list by its number from 1, with 0 for none.
+    #[inline]
+    fn attrs(&self, number: u64) -> Result<Option<AttrsId>> {
+        let Some(index) = number.checked_sub(1) else { return Ok(None) };
+        fields::at(&self.attr_lists, index)
+            .ok_or_else(|| error!("attribute list {number} is undefined"))
+    }
+}

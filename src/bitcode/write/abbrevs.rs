@@ -1,0 +1,123 @@
+//! DXC's abbreviations. Each is stated once, and both defined and used from that statement.
+
+use dxil_bitstream::AbbrevOp::{self, Array, Char6, Fixed, Vbr};
+use dxil_bitstream::{BLOCKINFO, SET_BLOCK_ID, Writer};
+
+use crate::codes::*;
+
+const fn code(code: u32) -> AbbrevOp {
+    AbbrevOp::Literal(code as u64)
+}
+
+/// The number of bits that `value` takes.
+pub(super) fn bits(value: usize) -> u8 {
+    (usize::BITS - value.leading_zeros()) as u8
+}
+
+/// Makes a function for each abbreviation, which takes the width that depends on the module and
+/// returns its id and fields, and one function that defines them all.
+macro_rules! abbrevs {
+    ($($define:ident($width:ident) { $($id:literal $name:ident: $len:literal = $ops:expr;)* })*) => {$(
+        $(
+            #[inline(always)]
+            #[allow(unused_variables, reason = "most have no variable width")]
+            pub(super) const fn $name($width: u8) -> (u32, [AbbrevOp; $len]) {
+                ($id, $ops)
+            }
+        )*
+
+        pub(super) fn $define(out: &mut Writer, width: u8) {
+            $(out.define_abbrev(&$name(width).1);)*
+        }
+    )*};
+}
+
+abbrevs! {
+    define_symbols(unused) {
+        4 symbol_8: 4 = [Fixed(3), Vbr(8), Array, Fixed(8)];
+        5 value_name_7: 4 = [code(symbol::VALUE), Vbr(8), Array, Fixed(7)];
+        6 value_name_6: 4 = [code(symbol::VALUE), Vbr(8), Array, Char6];
+        7 block_name_6: 4 = [code(symbol::BLOCK), Vbr(8), Array, Char6];
+    }
+    define_constants(type_bits) {
+        4 set_type: 2 = [code(constant::SET_TYPE), Fixed(type_bits)];
+        5 integer: 2 = [code(constant::INTEGER), Vbr(8)];
+        6 constant_cast: 4 = [code(constant::CAST), Fixed(4), Fixed(type_bits), Vbr(8)];
+        7 never_used_null: 1 = [code(constant::NULL)];
+    }
+    define_module_constants(value_bits) {
+        8 aggregate: 3 = [code(constant::AGGREGATE), Array, Fixed(value_bits)];
+        9 string: 3 = [code(constant::STRING), Array, Fixed(8)];
+        10 c_string_7: 3 = [code(constant::C_STRING), Array, Fixed(7)];
+        11 c_string_6: 3 = [code(constant::C_STRING), Array, Char6];
+    }
+    define_instructions(type_bits) {
+        4 load: 5 = [code(inst::LOAD), Vbr(6), Fixed(type_bits), Vbr(4), Fixed(1)];
+        5 binary: 4 = [code(inst::BINARY), Vbr(6), Vbr(6), Fixed(4)];
+        6 binary_with_flags: 5 = [code(inst::BINARY), Vbr(6), Vbr(6), Fixed(4), Fixed(7)];
+        7 cast: 4 = [code(inst::CAST), Vbr(6), Fixed(type_bits), Fixed(4)];
+        8 ret_void: 1 = [code(inst::RET)];
+        9 ret_value: 2 = [code(inst::RET), Vbr(6)];
+        10 unreachable: 1 = [code(inst::UNREACHABLE)];
+        11 gep: 5 = [code(inst::GEP), Fixed(1), Fixed(type_bits), Array, Vbr(6)];
+    }
+    define_types(type_bits) {
+        4 pointer: 3 = [code(ty::POINTER), Fixed(type_bits), AbbrevOp::Literal(0)];
+        5 function_type: 4 = [code(ty::FUNCTION), Fixed(1), Array, Fixed(type_bits)];
+        6 literal_struct: 4 = [code(ty::LITERAL_STRUCT), Fixed(1), Array, Fixed(type_bits)];
+        7 struct_name_6: 3 = [code(ty::STRUCT_NAME), Array, Char6];
+        8 named_struct: 4 = [code(ty::NAMED_STRUCT), Fixed(1), Array, Fixed(type_bits)];
+        9 array: 3 = [code(ty::ARRAY), Vbr(8), Fixed(type_bits)];
+    }
+}
+
+// These are defined only when the metadata block has such a record, so their ids vary.
+pub(super) const MD_STRING: [AbbrevOp; 3] = [code(metadata::STRING), Array, Fixed(8)];
+pub(super) const MD_NAME: [AbbrevOp; 3] = [code(metadata::NAME), Array, Fixed(8)];
+pub(super) const MD_LOCATION: [AbbrevOp; 6] = [code(7), Fixed(1), Vbr(6), Vbr(8), Vbr(6), Vbr(6)];
+pub(super) const MD_GENERIC: [AbbrevOp; 7] =
+    [code(12), Fixed(1), Vbr(6), Fixed(1), Vbr(6), Array, Vbr(6)];
+
+/// The abbreviation of a global with six fields, given the largest value of three of them.
+pub(super) fn global(ty: usize, align: usize, section: usize) -> [AbbrevOp; 7] {
+    let optional = |largest| if largest == 0 { AbbrevOp::Literal(0) } else { Fixed(bits(largest)) };
+    [
+        code(module::GLOBAL),
+        Fixed(bits(ty)),
+        Vbr(6),
+        Vbr(6),
+        Fixed(5),
+        optional(align),
+        optional(section),
+    ]
+}
+
+pub(super) fn write_blockinfo(out: &mut Writer, type_bits: u8) {
+    out.enter_block(BLOCKINFO, 2);
+    out.record(SET_BLOCK_ID, &[block::SYMBOLS]);
+    define_symbols(out, 0);
+    out.record(SET_BLOCK_ID, &[block::CONSTANTS]);
+    define_constants(out, type_bits);
+    out.record(SET_BLOCK_ID, &[block::FUNCTION]);
+    define_instructions(out, type_bits);
+    out.end_block();
+}
+
+/// `emit!(out, abbreviation, [operands] elements)` writes a record whose code is a literal.
+macro_rules! emit {
+    ($out:expr, $abbrev:expr, [$($operand:expr),*]) => {
+        emit!($out, $abbrev, [$($operand),*] &[] as &[u32])
+    };
+    ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
+        let (id, ops) = $abbrev;
+        let scalars = [$crate::write::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
+        $out.abbreviated_as(id, ops, scalars, $elements)
+    }};
+}
+
+pub(super) use emit;
+
+#[inline(always)]
+pub(super) const fn literal(op: AbbrevOp) -> u64 {
+    if let AbbrevOp::Literal(value) = op { value } else { 0 }
+}

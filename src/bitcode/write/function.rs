@@ -1,0 +1,343 @@
+//! Function blocks and their instructions.
+
+use dxil_ir::*;
+
+use super::Writer;
+use super::abbrevs::{self, emit};
+use crate::codes::{self, binary_code, block, encode_signed, inst};
+use crate::error::{Result, ensure};
+use crate::numbering::UNNUMBERED;
+
+impl Writer {
+    pub(super) fn write_function(
+        &mut self,
+        module: &Module,
+        function: FunctionId,
+        index: usize,
+    ) -> Result<()> {
+        let module_metadata = self.numbers.metadata.len();
+        let mut next = self.numbers.enter_function(module, function, index)?;
+        self.out.enter_block(block::FUNCTION, 4);
+        self.out.record(inst::BLOCK_COUNT, &[module.blocks(function).count() as u32]);
+        self.write_constants(module, false)?;
+        self.write_local_metadata(module, module_metadata);
+
+        let (has_metadata, mut last_loc) = (module.has_inst_metadata(), None);
+        let mut has_attachments = !module.function(function).attachments.is_empty();
+        for id in module.blocks(function).flat_map(|block| module.insts(block)) {
+            self.write_inst(module, id, next)?;
+            next += u32::from(module.type_of(id) != TypeId::VOID);
+            if has_metadata {
+                has_attachments |= !module.attachments(id).is_empty();
+                if let Some(loc) = module.debug_loc(id) {
+                    self.write_location(loc, last_loc.replace(loc));
+                }
+            }
+        }
+        ensure!(
+            self.highest_number < UNNUMBERED,
+            "it uses a value or block that was removed or belongs to another function"
+        );
+
+        self.write_function_names(module, function, index)?;
+        if has_attachments {
+            self.write_attachments(module, function);
+        }
+        self.write_use_lists(module, Some(function));
+        self.out.end_block();
+        self.numbers.leave_function(module, function, index, module_metadata);
+        Ok(())
+    }
+
+    #[inline]
+    fn write_location(&mut self, loc: DebugLoc, last: Option<DebugLoc>) {
+        if last == Some(loc) {
+            return self.out.record::<u32>(inst::LOCATION_AGAIN, &[]);
+        }
+        let fields = [
+            loc.line,
+            loc.column,
+            self.number(loc.scope) + 1,
+            self.optional_number(loc.inlined_at),
+        ];
+        self.out.record(inst::LOCATION, &fields);
+    }
+
+    /// Writes the instructions that make up most of a shader. `next` is the number that a result
+    /// would get.
+    #[inline(always)]
+    fn write_inst(&mut self, module: &Module, id: InstId, next: u32) -> Result<()> {
+        let bits = self.type_bits;
+        let behind = |value| {
+            Some(next.wrapping_sub(self.number(value))).filter(|_| self.number(value) < next)
+        };
+        match module.inst(id) {
+            Inst::Binary { op, flags, lhs, rhs }
+                if let (Some(lhs), Some(rhs)) = (behind(lhs), behind(rhs)) =>
+            {
+                match flags.bits() {
+                    0 => emit!(self.out, abbrevs::binary(bits), [lhs, rhs, binary_code(op)]),
+                    flags => emit!(
+                        self.out,
+                        abbrevs::binary_with_flags(bits),
+                        [lhs, rhs, binary_code(op), flags]
+                    ),
+                }
+            }
+            Inst::Call { callee, args, attrs, convention, tail } => {
+                let tail = u32::from(tail != TailCall::None)
+                    + u32::from(tail == TailCall::MustTail) * codes::CALL_MUST_TAIL;
+                let head = [
+                    self.attrs_number(attrs),
+                    u32::from(convention) << 1 | tail | codes::CALL_EXPLICIT_TYPE,
+                ];
+                self.fields.clear();
+                self.fields.extend_from_slice(&head);
+                self.push_callee_and_arguments(module, callee, args, next);
+                self.out.record(inst::CALL, &self.fields);
+            }
+            Inst::ExtractValue { aggregate, indices: &[index] }
+                if let Some(aggregate) = behind(aggregate) =>
+            {
+                self.out.record(inst::EXTRACT_VALUE, &[aggregate, index]);
+            }
+            Inst::Cast { op, value, to } if let Some(value) = behind(value) => {
+                emit!(self.out, abbrevs::cast(bits), [value, self.type_number(to), op as u8]);
+            }
+            Inst::Load {
+                pointer,
+                access: access @ MemoryAccess { ordering: AtomicOrdering::NotAtomic, .. },
+            } if let Some(pointer) = behind(pointer) => {
+                let ty = self.type_number_of(module, id.into());
+                emit!(
+                    self.out,
+                    abbrevs::load(bits),
+                    [pointer, ty, access.align.code(), access.volatile]
+                );
+            }
+            _ => return self.write_other_inst(module, id, next),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push_callee_and_arguments(
+        &mut self,
+        module: &Module,
+        callee: Value,
+        args: &[Value],
+        next: u32,
+    ) {
+        let ty = module.value_type(callee);
+        let fixed =
+            if let Type::Function { params, .. } = module.ty(ty) { params.len() } else { 0 };
+        self.fields.push(self.type_number(ty));
+        self.push_typed(module, callee, next);
+        let (values, mut highest) = (&self.numbers.values, self.highest_number);
+        self.fields.extend(args[..fixed].iter().map(|&arg| {
+            highest = highest.max(values[arg]);
+            next.wrapping_sub(values[arg])
+        }));
+        self.highest_number = highest;
+        args[fixed..].iter().for_each(|&arg| self.push_typed(module, arg, next));
+    }
+
+    fn write_other_inst(&mut self, module: &Module, id: InstId, next: u32) -> Result<()> {
+        /// Pushes fields: a relative value with its type if it refers forward, a relative value,
+        /// an absolute value, a type, a block, or a plain number.
+        macro_rules! push {
+            (typed $value:expr) => { self.push_typed(module, $value, next) };
+            (relative $value:expr) => { push!(plain next.wrapping_sub(self.checked_number($value))) };
+            (absolute $value:expr) => { push!(plain self.checked_number($value)) };
+            (ty $ty:expr) => { push!(plain self.type_number($ty)) };
+            (block $block:expr) => { push!(plain self.checked_block(module, id, $block)) };
+            (plain $number:expr) => {{
+                let field = $number as u32;
+                self.fields.push(field)
+            }};
+            ($code:expr; $($kind:ident $operand:expr),*) => {{
+                $(push!($kind $operand);)*
+                $code
+            }};
+        }
+
+        let (operation, result_type) = (module.inst(id), module.type_of(id));
+        ensure!(
+            !operation.is_terminator() || module.next_inst(id).is_none(),
+            "a {} stands in the middle of a block",
+            operation.name()
+        );
+        self.fields.clear();
+        let mut abbrev = None;
+        let code = match operation {
+            Inst::Binary { op, flags, lhs, rhs } => {
+                push!((); typed lhs, relative rhs, plain binary_code(op));
+                let id = if flags == OpFlags::NONE {
+                    abbrevs::binary(0).0
+                } else {
+                    abbrevs::binary_with_flags(0).0
+                };
+                abbrev = (self.fields.len() == 3).then_some(id);
+                self.push_flags(flags);
+                inst::BINARY
+            }
+            Inst::Compare { predicate, flags, lhs, rhs } => {
+                push!((); typed lhs, relative rhs, plain predicate);
+                self.push_flags(flags);
+                inst::COMPARE
+            }
+            Inst::Cast { op, value, to } => push!(inst::CAST; typed value, ty to, plain op),
+            Inst::GetElementPtr { in_bounds, pointer, .. } => {
+                module.operands(id).iter().for_each(|&operand| push!(typed operand));
+                let pointee = module.pointee(module.scalar_type(module.type_of(pointer)));
+                let pointee = pointee.map_or(0, |ty| self.type_number(ty));
+                emit!(self.out, abbrevs::gep(self.type_bits), [in_bounds, pointee] & self.fields);
+                return Ok(());
+            }
+            Inst::Select { condition, if_true, if_false } => {
+                push!(inst::SELECT; typed if_true, relative if_false, typed condition)
+            }
+            Inst::ExtractElement { vector, index } => {
+                push!(inst::EXTRACT_ELEMENT; typed vector, typed index)
+            }
+            Inst::InsertElement { vector, element, index } => {
+                push!(inst::INSERT_ELEMENT; typed vector, relative element, typed index)
+            }
+            Inst::ShuffleVector { lhs, rhs, mask } => {
+                push!(inst::SHUFFLE; typed lhs, relative rhs, relative mask)
+            }
+            Inst::ExtractValue { indices, .. } | Inst::InsertValue { indices, .. } => {
+                module.operands(id).iter().for_each(|&operand| push!(typed operand));
+                self.fields.extend_from_slice(indices);
+                if module.operands(id).len() == 1 {
+                    inst::EXTRACT_VALUE
+                } else {
+                    inst::INSERT_VALUE
+                }
+            }
+            Inst::Phi { ty, values, blocks } => {
+                push!(ty ty);
+                for (&value, &block) in values.iter().zip(blocks) {
+                    push!((); plain encode_signed(i64::from(next) - i64::from(self.checked_number(value))), block block);
+                }
+                inst::PHI
+            }
+            Inst::Alloca { allocated, count, align, in_alloca } => {
+                let flags = u32::from(align.code())
+                    | codes::ALLOCA_EXPLICIT_TYPE
+                    | (u32::from(in_alloca) * codes::ALLOCA_IN_ALLOCA);
+                push!(inst::ALLOCA; ty allocated, ty module.type_of(count), absolute count, plain flags)
+            }
+            Inst::Load { pointer, access } => {
+                push!((); typed pointer, ty result_type);
+                if self.push_access(access) { inst::ATOMIC_LOAD } else { inst::LOAD }
+            }
+            Inst::Store { value, pointer, access } => {
+                push!((); typed pointer, typed value);
+                if self.push_access(access) { inst::ATOMIC_STORE } else { inst::STORE }
+            }
+            Inst::AtomicRmw { op, pointer, value, access } => push!(
+                inst::ATOMIC_RMW; typed pointer, relative value, plain op,
+                plain access.volatile, plain access.ordering, plain !access.single_thread
+            ),
+            Inst::CmpXchg { pointer, expected, replacement, access, failure, weak } => push!(
+                inst::CMPXCHG; typed pointer, typed expected, relative replacement,
+                plain access.volatile, plain access.ordering, plain !access.single_thread, plain failure, plain weak
+            ),
+            Inst::Fence { ordering, single_thread } => {
+                push!(inst::FENCE; plain ordering, plain !single_thread)
+            }
+            Inst::Ret { value } => {
+                value.into_iter().for_each(|value| push!(typed value));
+                abbrev = [abbrevs::ret_void(0).0, abbrevs::ret_value(0).0]
+                    .get(self.fields.len())
+                    .copied();
+                inst::RET
+            }
+            Inst::Br { target } => push!(inst::BR; block target),
+            Inst::CondBr { condition, if_true, if_false } => {
+                push!(inst::BR; block if_true, block if_false, relative condition)
+            }
+            Inst::Switch { condition, default, cases, targets } => {
+                push!((); ty module.type_of(condition), relative condition, block default);
+                cases
+                    .iter()
+                    .zip(targets)
+                    .for_each(|(&case, &target)| push!((); absolute case, block target));
+                inst::SWITCH
+            }
+            Inst::Unreachable => {
+                abbrev = Some(abbrevs::unreachable(0).0);
+                inst::UNREACHABLE
+            }
+            Inst::IndirectBr { address, targets } => {
+                push!((); ty module.type_of(address), relative address);
+                targets.iter().for_each(|&target| push!(block target));
+                inst::INDIRECT_BR
+            }
+            Inst::Invoke { callee, args, attrs, convention, normal, unwind } => {
+                let convention = u32::from(convention) | codes::INVOKE_EXPLICIT_TYPE;
+                push!((); plain self.attrs_number(attrs), plain convention, block normal, block unwind);
+                self.push_callee_and_arguments(module, callee, args, next);
+                inst::INVOKE
+            }
+            Inst::LandingPad { ty, cleanup, clauses } => {
+                push!((); ty ty, plain cleanup, plain clauses.len());
+                for &clause in clauses {
+                    push!((); plain matches!(module.ty(module.type_of(clause)), Type::Array { .. }), typed clause);
+                }
+                inst::LANDING_PAD
+            }
+            Inst::Resume { value } => push!(inst::RESUME; typed value),
+            Inst::VaArg { list, ty } => {
+                push!(inst::VA_ARG; ty module.type_of(list), relative list, ty ty)
+            }
+            _ => unreachable!("dxil-ir has no other instructions"),
+        };
+        match abbrev {
+            Some(abbrev) => self.out.abbreviated(abbrev, code, &self.fields, &[]),
+            None => self.out.record(code, &self.fields),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn checked_number(&mut self, value: Value) -> u32 {
+        self.highest_number = self.highest_number.max(self.number(value));
+        self.number(value)
+    }
+
+    #[inline]
+    fn checked_block(&mut self, module: &Module, user: InstId, block: BlockId) -> u32 {
+        if module.block_function(block) != module.inst_function(user) {
+            self.highest_number = u32::MAX;
+        }
+        self.numbers.blocks[block.index()]
+    }
+
+    #[inline]
+    fn push_typed(&mut self, module: &Module, value: Value, next: u32) {
+        let number = self.checked_number(value);
+        self.fields.push(next.wrapping_sub(number));
+        if number >= next {
+            self.fields.push(self.type_number_of(module, value));
+        }
+    }
+
+    fn push_flags(&mut self, flags: OpFlags) {
+        self.fields.extend((flags != OpFlags::NONE).then_some(u32::from(flags.bits())));
+    }
+
+    /// Returns whether the access is atomic.
+    fn push_access(&mut self, access: MemoryAccess) -> bool {
+        let atomic = access.ordering != AtomicOrdering::NotAtomic;
+        let fields = [
+            access.align.code().into(),
+            access.volatile.into(),
+            access.ordering as u32,
+            (!access.single_thread).into(),
+        ];
+        self.fields.extend_from_slice(&fields[..if atomic { 4 } else { 2 }]);
+        atomic
+    }
+}

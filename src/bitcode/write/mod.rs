@@ -1,0 +1,118 @@
+//! IR to bitcode.
+
+mod abbrevs;
+mod constants;
+mod function;
+mod metadata;
+mod symbols;
+mod tables;
+
+use alloc::vec::Vec;
+
+use dxil_base::Escaped;
+use dxil_ir::{AttrsId, Module, Named, TypeId, Value};
+
+use crate::codes::{block, module};
+use crate::error::{Result, error};
+use crate::numbering::Numbering;
+
+/// Encodes modules, keeping its memory from one to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Writer {
+    out: dxil_bitstream::Writer,
+    numbers: Numbering,
+    /// The operands of the record being written.
+    fields: Vec<u32>,
+    wide_fields: Vec<u64>,
+    /// The entries of the symbol table being written, each after the start of its name.
+    names: Vec<(u64, Named)>,
+    /// The width of a type number in abbreviations.
+    type_bits: u8,
+    /// The highest value or block number that was written, which shows a use of one that has none.
+    highest_number: u32,
+    /// How far the module's symbol order and use-list hints have been written.
+    symbol_hints_done: usize,
+    use_list_hints: Vec<usize>,
+}
+
+impl Writer {
+    /// A writer that has allocated nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Appends the module's bitcode to `bytes`, which stay as they were on failure.
+    ///
+    /// It fails on what bitcode cannot express: a use of something removed or of another function's
+    /// value or block, a block that does not end in its only terminator, or a name given twice.
+    pub fn write_into(&mut self, module: &Module, bytes: &mut Vec<u8>) -> Result<()> {
+        module.check_symbols()?;
+        self.numbers.number_module(
+            module,
+            module.hints().map(|hints| hints.constant_order).unwrap_or_default(),
+        )?;
+        let start = bytes.len();
+        self.out.restart(core::mem::take(bytes), crate::MAGIC);
+        let written = self.write_module(module).and_then(|()| Ok(self.out.check()?));
+        *bytes = self.out.take_bytes();
+        written.inspect_err(|_| bytes.truncate(start))
+    }
+
+    fn write_module(&mut self, module: &Module) -> Result<()> {
+        self.type_bits = abbrevs::bits(self.numbers.types.order.len());
+        self.highest_number = 0;
+        self.prepare_hints(module);
+        self.out.enter_block(block::MODULE, 3);
+        self.out.record(module::VERSION, &[1u32]);
+        abbrevs::write_blockinfo(&mut self.out, self.type_bits);
+        self.write_attributes(module);
+        self.write_types(module);
+        self.write_globals(module);
+        self.write_constants(module, true)?;
+        self.write_module_metadata(module)?;
+        self.write_metadata_kinds(module);
+        self.write_module_names(module)?;
+        self.write_use_lists(module, None);
+        let defined = module.functions().iter().filter(|&&id| !module.is_declaration(id));
+        for (index, &id) in defined.enumerate() {
+            let written = self.write_function(module, id, index);
+            written
+                .map_err(|cause| error!("function @{}: {cause}", Escaped::new(module.name(id))))?;
+        }
+        self.out.end_block();
+        Ok(())
+    }
+
+    #[inline]
+    fn type_number(&self, ty: TypeId) -> u32 {
+        self.numbers.types.number(ty.index())
+    }
+
+    #[inline]
+    fn type_number_of(&self, module: &Module, value: Value) -> u32 {
+        self.type_number(module.type_of(value))
+    }
+
+    #[inline]
+    fn number(&self, value: impl Into<Value>) -> u32 {
+        self.numbers.values[value.into()]
+    }
+
+    /// A number plus one, or zero for nothing.
+    #[inline]
+    fn optional_number(&self, value: Option<impl Into<Value>>) -> u32 {
+        value.map_or(0, |value| self.number(value).wrapping_add(1))
+    }
+
+    #[inline]
+    fn attrs_number(&self, attrs: Option<AttrsId>) -> u32 {
+        attrs.map_or(0, |list| self.numbers.attr_lists.number(list.index()) + 1)
+    }
+
+    /// Writes text unabbreviated. DXC's `char` is signed, and here it widens to 32 bits.
+    fn write_text(&mut self, code: u32, text: &[u8]) {
+        self.fields.clear();
+        self.fields.extend(text.iter().map(|&byte| byte as i8 as u32));
+        self.out.record(code, &self.fields);
+    }
+}

@@ -1,0 +1,235 @@
+//! The module's tables: attributes, types, and the records of its globals.
+
+use alloc::collections::BTreeMap;
+
+use dxil_bitstream::is_char6;
+use dxil_ir::{AttrSlot, Attribute, Module, Symbol, Type};
+
+use super::Writer;
+use super::abbrevs::{self, emit};
+use crate::codes::{self, FUNCTION_SLOT, PLAIN_TYPES, attribute, block, ty};
+
+/// Section or collector names, numbered from 1 as they are first met.
+type NameTable<'a> = BTreeMap<&'a [u8], u32>;
+
+impl Writer {
+    pub(super) fn write_attributes(&mut self, module: &Module) {
+        let Self { out, numbers, wide_fields: fields, .. } = self;
+        if numbers.attr_lists.order.is_empty() {
+            return;
+        }
+        out.enter_block(block::ATTRIBUTE_GROUPS, 3);
+        for (number, &group) in (1..).zip(&numbers.attr_groups.order) {
+            fields.clear();
+            fields.extend([
+                number,
+                match module.attr_group_slot(group) {
+                    AttrSlot::Result => 0,
+                    AttrSlot::Param(position) => u64::from(position) + 1,
+                    AttrSlot::Function => FUNCTION_SLOT,
+                },
+            ]);
+            for item in module.attr_group(group) {
+                match item {
+                    Attribute::Flag(kind) => fields.extend([0, kind as u64]),
+                    Attribute::Valued(kind, value) => fields.extend([1, kind as u64, value]),
+                    Attribute::String(key, value) => {
+                        fields.push(if value.is_empty() { 3 } else { 4 });
+                        for text in [Some(key), Some(value).filter(|value| !value.is_empty())]
+                            .into_iter()
+                            .flatten()
+                        {
+                            fields.extend(text.iter().map(|&byte| byte as i8 as u64).chain([0]));
+                        }
+                    }
+                    _ => unreachable!("dxil-ir has no other attributes"),
+                }
+            }
+            out.record(attribute::GROUP, fields);
+        }
+        out.end_block();
+        out.enter_block(block::ATTRIBUTE_LISTS, 3);
+        for &list in &numbers.attr_lists.order {
+            self.fields.clear();
+            self.fields.extend(
+                module
+                    .attr_groups(list)
+                    .iter()
+                    .map(|group| numbers.attr_groups.number(group.index()) + 1),
+            );
+            out.record(attribute::LIST, &self.fields);
+        }
+        out.end_block();
+    }
+
+    pub(super) fn write_types(&mut self, module: &Module) {
+        let bits = self.type_bits;
+        self.out.enter_block(block::TYPES, 4);
+        abbrevs::define_types(&mut self.out, bits);
+        self.out.record(ty::COUNT, &[self.numbers.types.order.len() as u32]);
+        for number in 0..self.numbers.types.order.len() {
+            let id = self.numbers.types.order[number];
+            let (shape, name) = (module.ty(id), module.struct_name(id));
+            match name {
+                None | Some([]) => {}
+                Some(name) if is_char6(name) => {
+                    emit!(self.out, abbrevs::struct_name_6(bits), [] name)
+                }
+                Some(name) => self.write_text(ty::STRUCT_NAME, name),
+            }
+            let Self { out, numbers, fields: parts, .. } = self;
+            parts.clear();
+            parts.extend(shape.parts().map(|part| numbers.types.number(part.index())));
+            match shape {
+                Type::Int(width) => out.record(ty::INTEGER, &[width]),
+                Type::Pointer { address_space: 0, .. } => {
+                    emit!(out, abbrevs::pointer(bits), [parts[0], 0u8])
+                }
+                Type::Pointer { address_space, .. } => {
+                    out.record(ty::POINTER, &[parts[0], address_space])
+                }
+                Type::Array { len, .. } => emit!(out, abbrevs::array(bits), [len, parts[0]]),
+                Type::Vector { len, .. } => out.record(ty::VECTOR, &[len, parts[0]]),
+                Type::Function { variadic, .. } => {
+                    emit!(out, abbrevs::function_type(bits), [variadic] parts)
+                }
+                Type::Struct { packed, .. } if name.is_some() => {
+                    emit!(out, abbrevs::named_struct(bits), [packed] parts)
+                }
+                Type::Struct { packed, .. } => {
+                    emit!(out, abbrevs::literal_struct(bits), [packed] parts)
+                }
+                Type::Opaque => out.record(ty::OPAQUE, &[0u32]),
+                _ => {
+                    let plain = PLAIN_TYPES.iter().find(|plain| plain.1 == shape);
+                    out.record(plain.expect("dxil-ir has no other types").0, parts);
+                }
+            }
+        }
+        self.out.end_block();
+    }
+
+    pub(super) fn write_globals(&mut self, module: &Module) {
+        for &id in &self.numbers.comdats.order {
+            let comdat = module.comdat(id);
+            self.fields.clear();
+            self.fields.extend([comdat.kind as u32, comdat.name.len() as u32]);
+            self.fields.extend(comdat.name.iter().map(|&byte| u32::from(byte)));
+            self.out.record(codes::module::COMDAT, &self.fields);
+        }
+        let target = module.target();
+        for (code, text) in
+            (codes::module::TRIPLE..).zip([&target.triple, &target.data_layout, &target.assembly])
+        {
+            if !text.is_empty() {
+                self.write_text(code, text);
+            }
+        }
+
+        let (mut sections, mut collectors, mut largest_align) =
+            (NameTable::new(), NameTable::new(), 0);
+        let globals = module.globals().iter().map(|&id| (&module.global(id).symbol, &[][..]));
+        let functions = module.functions().iter().map(|&id| module.function(id));
+        for (symbol, gc) in
+            globals.chain(functions.map(|function| (&function.symbol, &function.gc[..])))
+        {
+            largest_align = largest_align.max(symbol.align.code());
+            self.declare_name(&mut sections, codes::module::SECTION, &symbol.section);
+            self.declare_name(&mut collectors, codes::module::GC, gc);
+        }
+        self.write_variables(module, &sections, largest_align);
+        self.write_function_records(module, &sections, &collectors);
+        for &id in module.aliases() {
+            let (symbol, target) = (&module.alias(id).symbol, module.alias(id).target);
+            let fields = [
+                self.type_number_of(module, id.into()),
+                self.number(target),
+                symbol.linkage as u32,
+                symbol.visibility as u32,
+                symbol.dll_storage as u32,
+                symbol.thread_local as u32,
+                symbol.unnamed_addr.into(),
+            ];
+            self.out.record(codes::module::ALIAS, &fields);
+        }
+    }
+
+    fn declare_name<'a>(&mut self, table: &mut NameTable<'a>, code: u32, name: &'a [u8]) {
+        if !name.is_empty() && !table.contains_key(name) {
+            table.insert(name, table.len() as u32 + 1);
+            self.write_text(code, name);
+        }
+    }
+
+    fn write_variables(&mut self, module: &Module, sections: &NameTable<'_>, largest_align: u8) {
+        let types = module.globals().iter().map(|&id| self.type_number(module.value_type(id)));
+        let Some(largest_type) = types.max() else { return };
+        let abbrev = self.out.define_abbrev(&abbrevs::global(
+            largest_type as usize,
+            largest_align.into(),
+            sections.len(),
+        ));
+        for &id in module.globals() {
+            let (global, symbol) = (module.global(id), &module.global(id).symbol);
+            let Type::Pointer { pointee, address_space } = module.ty(module.type_of(id)) else {
+                continue;
+            };
+            let fields = [
+                self.type_number(pointee),
+                address_space << 2 | 2 | u32::from(global.constant),
+                self.optional_number(global.initializer),
+                symbol.linkage as u32,
+                symbol.align.code().into(),
+                name_number(sections, &symbol.section),
+                symbol.visibility as u32,
+                symbol.thread_local as u32,
+                symbol.unnamed_addr.into(),
+                global.externally_initialized.into(),
+                symbol.dll_storage as u32,
+                self.comdat_number(symbol),
+            ];
+            if fields[6..] == [0; 6] {
+                self.out.abbreviated(abbrev, codes::module::GLOBAL, &fields[..6], &[]);
+            } else {
+                self.out.record(codes::module::GLOBAL, &fields);
+            }
+        }
+    }
+
+    fn write_function_records(
+        &mut self,
+        module: &Module,
+        sections: &NameTable<'_>,
+        collectors: &NameTable<'_>,
+    ) {
+        for &id in module.functions() {
+            let (function, symbol) = (module.function(id), &module.function(id).symbol);
+            let fields = [
+                self.type_number(module.value_type(id)),
+                function.convention.into(),
+                module.is_declaration(id).into(),
+                symbol.linkage as u32,
+                self.attrs_number(function.attrs),
+                symbol.align.code().into(),
+                name_number(sections, &symbol.section),
+                symbol.visibility as u32,
+                name_number(collectors, &function.gc),
+                symbol.unnamed_addr.into(),
+                self.optional_number(function.prologue),
+                symbol.dll_storage as u32,
+                self.comdat_number(symbol),
+                self.optional_number(function.prefix),
+                self.optional_number(function.personality),
+            ];
+            self.out.record(codes::module::FUNCTION, &fields);
+        }
+    }
+
+    fn comdat_number(&self, symbol: &Symbol) -> u32 {
+        symbol.comdat.map_or(0, |id| self.numbers.comdats.number(id.index()) + 1)
+    }
+}
+
+fn name_number(table: &NameTable<'_>, name: &[u8]) -> u32 {
+    table.get(name).copied().unwrap_or(0)
+}

@@ -1,0 +1,69 @@
+use core::fmt;
+
+/// One field of an abbreviation. The first field is the record's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AbbrevOp {
+    /// This value, in no bits.
+    Literal(u64),
+    /// A number in this many bits, up to 64.
+    Fixed(u8),
+    /// A number in chunks of this many bits, from 2 to 32. With 0 it is always zero.
+    Vbr(u8),
+    /// A count and that many elements. The next field, which is the last, encodes them.
+    Array,
+    /// A letter, digit, `.` or `_` in six bits.
+    Char6,
+    /// A count and that many bytes, aligned to 32 bits. It is the last field.
+    Blob,
+}
+
+impl fmt::Display for AbbrevOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Literal(value) => write!(f, "literal({value})"),
+            Self::Fixed(width) => write!(f, "fixed({width})"),
+            Self::Vbr(width) => write!(f, "vbr({width})"),
+            Self::Array => f.write_str("array"),
+            Self::Char6 => f.write_str("char6"),
+            Self::Blob => f.write_str("blob"),
+        }
+    }
+}
+
+/// Refuses the abbreviations that no record could be read with.
+pub(crate) fn check(ops: &[AbbrevOp]) -> Result<(), &'static str> {
+    use AbbrevOp::*;
+    if matches!(ops, [] | [Array | Blob, ..]) {
+        return Err("an abbreviation has no field for the record's code");
+    }
+    for (position, op) in ops.iter().enumerate() {
+        match (op, &ops[position + 1..]) {
+            (Fixed(65..), _) => return Err("a fixed field is wider than 64 bits"),
+            (Vbr(1 | 33..), _) => return Err("a VBR field's chunks are not 2 to 32 bits wide"),
+            (Array, [Literal(_) | Fixed(_) | Vbr(_) | Char6]) | (Blob, []) => {}
+            (Array, _) => return Err("an array is not followed by exactly one scalar field"),
+            (Blob, _) => return Err("a blob is not the last field"),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub(crate) const CHAR6: &[u8; 64] =
+    b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+
+/// The inverse of [`CHAR6`], with 64 for the other bytes.
+pub(crate) const CHAR6_CODES: [u8; 256] = {
+    let (mut codes, mut code) = ([64; 256], 0);
+    while code < 64 {
+        codes[CHAR6[code] as usize] = code as u8;
+        code += 1;
+    }
+    codes
+};
+
+/// Whether [`AbbrevOp::Char6`] can hold every byte of `text`.
+#[inline]
+pub fn is_char6(text: &[u8]) -> bool {
+    text.iter().fold(0, |all, &byte| all | CHAR6_CODES[usize::from(byte)]) < 64
+}
