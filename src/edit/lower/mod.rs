@@ -1,1 +1,51 @@
-//! To be written.
+//! Emitting instructions and operations, and lowering what a shader model does not have.
+
+mod cleanup;
+mod control;
+mod emitter;
+mod expand;
+mod handles;
+mod instructions;
+mod intrinsics;
+mod memory;
+mod operand;
+mod operations;
+mod resource;
+mod scalarize;
+
+use dxil_base::ShaderModel;
+use dxil_ir::Module;
+
+pub use emitter::Emitter;
+pub use intrinsics::calls_intrinsics;
+pub use operand::{Operand, Operands};
+pub use resource::ResourceDesc;
+pub(crate) use resource::scalar_type;
+
+use crate::error::Result;
+
+/// The longest vector that DXIL has.
+const MAX_LANES: u32 = 1024;
+
+/// Turns portable code into DXIL for a shader model.
+///
+/// - Calls of `llvm.dx.*` and math intrinsics become operations, as [`Emitter::intrinsic`] makes them.
+/// - Below shader model 6.9, vector arithmetic, selects and phis become scalar.
+/// - Local and groupshared variables with several dimensions, or below 6.9 with vectors, become
+///   flat arrays.
+/// - Unreachable blocks, unused results and unused declarations go.
+///
+/// The shader flags are left as they are. After an error the module is partly lowered.
+pub fn lower(module: &mut Module, model: ShaderModel) -> Result<()> {
+    let mut emitter = Emitter::detached(module, model);
+    emitter.limit_growth();
+    cleanup::remove_unreachable_blocks(emitter.module_mut())?;
+    intrinsics::lower_intrinsics(&mut emitter)?;
+    cleanup::fold_struct_members(emitter.module_mut())?;
+    memory::flatten_variables(&mut emitter)?;
+    if !emitter.has_native_vectors() {
+        scalarize::scalarize(&mut emitter)?;
+    }
+    cleanup::remove_unused_insts(module)?;
+    cleanup::remove_unused_symbols(module)
+}

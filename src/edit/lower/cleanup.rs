@@ -1,0 +1,146 @@
+//! Removing what lowering leaves over, and what the validator refuses to find unused.
+
+use dxil_ir::{AtomicOrdering, AttrKind, Cfg, Inst, InstId, Live, Module, TypeId, Value};
+use dxil_ops::Call;
+use hashbrown::HashMap;
+
+use crate::error::Result;
+
+pub(super) fn all_insts(module: &Module) -> impl Iterator<Item = InstId> {
+    module.functions().iter().flat_map(|&function| module.function_insts(function))
+}
+
+/// All instructions, each after those that dominate it.
+pub(super) fn dominators_first(module: &Module) -> Vec<InstId> {
+    let (mut cfg, mut insts) = (Cfg::default(), Vec::new());
+    for &function in module.functions() {
+        cfg.compute(module, function);
+        insts.extend(cfg.reverse_post_order().iter().flat_map(|&block| module.insts(block)));
+    }
+    insts
+}
+
+/// Removes instructions. Debug info that mentions one gets `undef`.
+pub(super) fn remove_insts(module: &mut Module, insts: &[InstId]) -> Result<()> {
+    let mut replacements = Vec::new();
+    for &inst in insts {
+        module.remove_inst(inst)?;
+        if module.type_of(inst) != TypeId::VOID {
+            replacements.push((inst.into(), module.undef(module.type_of(inst))?));
+        }
+    }
+    Ok(module.replace_all_uses(&replacements)?)
+}
+
+pub(super) fn remove_unreachable_blocks(module: &mut Module) -> Result<()> {
+    let (mut cfg, mut dead_blocks, mut dead_insts) = (Cfg::default(), Vec::new(), Vec::new());
+    for function in module.functions().to_vec() {
+        cfg.compute(module, function);
+        for &block in cfg.blocks() {
+            if !cfg.is_reachable(block) {
+                dead_blocks.push(block);
+                dead_insts.extend(module.insts(block));
+            } else if !cfg.predecessors(block).iter().all(|&from| cfg.is_reachable(from)) {
+                for phi in module.phis(block).collect::<Vec<_>>() {
+                    let pairs = module.operands(phi).iter().zip(module.block_operands(phi));
+                    let (values, blocks): (Vec<Value>, Vec<_>) = pairs
+                        .filter(|(_, from)| cfg.is_reachable(**from))
+                        .map(|(&value, &from)| (value, from))
+                        .unzip();
+                    let ty = module.type_of(phi);
+                    module.set_inst(phi, Inst::Phi { ty, values: &values, blocks: &blocks })?;
+                }
+            }
+        }
+    }
+    remove_insts(module, &dead_insts)?;
+    Ok(dead_blocks.into_iter().try_for_each(|block| module.remove_block(block))?)
+}
+
+fn as_insertion(module: &Module, value: Value) -> Option<(Value, u32, Value)> {
+    match module.inst(value.as_inst()?) {
+        Inst::InsertValue { aggregate, element, indices: &[index] } => {
+            Some((aggregate, index, element))
+        }
+        _ => None,
+    }
+}
+
+/// The member that `insertvalue` put into a struct no larger than an operation's result.
+pub(super) fn inserted_member(module: &Module, aggregate: Value, index: u32) -> Option<Value> {
+    const MAX_MEMBERS: usize = 8;
+    std::iter::successors(as_insertion(module, aggregate), |step| as_insertion(module, step.0))
+        .take(MAX_MEMBERS)
+        .find_map(|(_, at, element)| (at == index).then_some(element))
+}
+
+/// Removes a chain of `insertvalue` that nothing uses.
+pub(super) fn remove_insertions(module: &mut Module, mut aggregate: Value) -> Result<()> {
+    while let (Some(inst), Some((inner, ..))) =
+        (aggregate.as_inst(), as_insertion(module, aggregate))
+    {
+        module.remove_inst(inst)?;
+        aggregate = inner;
+    }
+    Ok(())
+}
+
+/// Hands the readers of a struct that `insertvalue` made the members themselves.
+pub(super) fn fold_struct_members(module: &mut Module) -> Result<()> {
+    let mut known: HashMap<Value, Value> = HashMap::new();
+    let mut folded = Vec::new();
+    for inst in dominators_first(module) {
+        if let Inst::ExtractValue { aggregate, indices: &[index] } = module.inst(inst)
+            && let Some(member) =
+                inserted_member(module, *known.get(&aggregate).unwrap_or(&aggregate), index)
+        {
+            let member = *known.get(&member).unwrap_or(&member);
+            known.insert(inst.into(), member);
+            folded.push((inst.into(), member));
+        }
+    }
+    Ok(module.replace_all_uses(&folded)?)
+}
+
+pub(super) fn remove_unused_insts(module: &mut Module) -> Result<()> {
+    let mut live = vec![false; module.inst_table_len()];
+    let mut pending: Vec<_> = all_insts(module).filter(|&inst| has_effect(module, inst)).collect();
+    while let Some(inst) = pending.pop() {
+        if !std::mem::replace(&mut live[inst.index()], true) {
+            pending.extend(module.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+        }
+    }
+    let dead: Vec<_> = all_insts(module).filter(|inst| !live[inst.index()]).collect();
+    remove_insts(module, &dead)
+}
+
+fn has_effect(module: &Module, inst: InstId) -> bool {
+    use Inst::*;
+    match module.inst(inst) {
+        Binary { .. }
+        | Compare { .. }
+        | Cast { .. }
+        | GetElementPtr { .. }
+        | Select { .. }
+        | ExtractElement { .. }
+        | InsertElement { .. }
+        | ShuffleVector { .. }
+        | ExtractValue { .. }
+        | InsertValue { .. }
+        | Phi { .. }
+        | Alloca { .. } => false,
+        Load { access, .. } => access.volatile || access.ordering != AtomicOrdering::NotAtomic,
+        _ => !matches!(
+            self::Call::new(module, inst).and_then(|call| call.info()?.attribute()),
+            Some(AttrKind::ReadNone | AttrKind::ReadOnly)
+        ),
+    }
+}
+
+pub(super) fn remove_unused_symbols(module: &mut Module) -> Result<()> {
+    let live = Live::new(module);
+    let functions = module.functions().iter().copied().filter(|&id| live.contains(id)).collect();
+    let globals = module.globals().iter().copied().filter(|&id| live.contains(id)).collect();
+    module.set_functions(functions)?;
+    Ok(module.set_globals(globals)?)
+}
