@@ -1,6 +1,8 @@
 use std::io;
 
-/// Why a listing could not be printed.
+use dxil_container::FourCc;
+
+/// Why a listing, or a section of its header, could not be printed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -10,4 +12,28 @@ pub enum Error {
     /// The listing is longer than [`Limits::output_bytes`](dxil_base::Limits::output_bytes).
     #[error("the listing is longer than the limit of {0} bytes")]
     TooLong(usize),
+    /// The container or PDB is damaged, or has no module.
+    #[error(transparent)]
+    Container(#[from] dxil_container::Error),
+    /// The bitcode is damaged.
+    #[error("{}{cause}", in_part(*part))]
+    Bitcode {
+        /// The part that holds it, unless it is bare.
+        part: Option<FourCc>,
+        /// What is wrong.
+        cause: dxil_bitcode::Error,
+    },
+    /// The `dx.*` metadata is malformed.
+    #[error(transparent)]
+    Metadata(#[from] dxil_metadata::Error),
+    /// The PSV0 part is damaged.
+    #[error("PSV0 part: {0}")]
+    Psv(#[from] dxil_psv::Error),
+    /// The RDAT part is damaged.
+    #[error("RDAT part: {0}")]
+    Rdat(#[from] dxil_rdat::Error),
+}
+
+fn in_part(part: Option<FourCc>) -> String {
+    part.map(|part| format!("{part} part: ")).unwrap_or_default()
 }

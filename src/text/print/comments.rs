@@ -6,6 +6,7 @@ use dxil_ir::{DebugKind, InstId, MdId, Metadata, Module, Value};
 use dxil_ops::{Op, OpInfo};
 
 use super::atoms::Atoms;
+use super::handles::put_resource;
 use super::tables::refill;
 use super::writer::Writer;
 
@@ -72,7 +73,7 @@ impl Writer<'_> {
         }
     }
 
-    fn operation_comment(&mut self, opcode: u32, _args: &[Value]) {
+    fn operation_comment(&mut self, opcode: u32, args: &[Value]) {
         let all = OPERATIONS.as_slice();
         let direct = all.get(opcode as usize).filter(|entry| entry.0 == opcode);
         match direct.or_else(|| all.iter().rfind(|entry| entry.0 == opcode)) {
@@ -81,6 +82,11 @@ impl Writer<'_> {
                 self.out.put("  ; invalid DXIL opcode #");
                 self.out.put_number(opcode);
             }
+        }
+        if opcode == Op::ANNOTATE_HANDLE.raw()
+            && let Some(&properties) = args.get(2).filter(|value| value.is_constant())
+        {
+            put_resource(&mut self.out, self.module, properties);
         }
     }
 

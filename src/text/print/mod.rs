@@ -5,6 +5,7 @@ mod attributes;
 mod comments;
 mod debug_fields;
 mod display;
+mod handles;
 mod instruction;
 mod metadata;
 mod module;
@@ -66,12 +67,16 @@ impl Printer {
 
     /// Prints a module with the comments that name each operation and source line.
     pub fn print(&mut self, module: &Module, mut out: impl Write) -> Result<(), Error> {
-        self.run(module, &mut out, true, |_| {})
+        self.run(module, &mut out, true, |_| {}, "")
     }
 
     /// Prints a module as LLVM does, without DXC's comments.
     pub fn print_plain(&mut self, module: &Module, mut out: impl Write) -> Result<(), Error> {
-        self.run(module, &mut out, false, |_| {})
+        self.run(module, &mut out, false, |_| {}, "")
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
     }
 
     pub(crate) fn run(
@@ -80,6 +85,7 @@ impl Printer {
         sink: &mut dyn Write,
         with_comments: bool,
         header: impl FnOnce(&mut Output<'_>),
+        footer: &str,
     ) -> Result<(), Error> {
         let mut out = Output::new(std::mem::take(&mut self.buffer), sink, self.limits.output_bytes);
         header(&mut out);
@@ -90,6 +96,7 @@ impl Printer {
         }
         let mut writer = Writer { module, tables: &self.tables, out };
         writer.module(&self.predecessors, with_comments.then_some(&self.comments));
+        writer.out.extend_from_slice(footer.as_bytes());
         let result;
         (self.buffer, result) = writer.out.finish();
         result

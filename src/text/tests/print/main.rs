@@ -1,0 +1,3 @@
+//! The printer, against DXC's listings and on hostile modules.
+
+mod listings;
