@@ -1,3 +1,4 @@
 //! Tests of the operation table.
 
+mod corpus;
 mod table;
