@@ -7,6 +7,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use dxil::base::Limits;
+use dxil::bitcode::Reader;
+use dxil::ir::Module;
 use dxil::container::{Container, FourCc, Part, Pdb};
 
 use crate::c_array;
@@ -113,6 +115,23 @@ impl Input {
             return Ok(&self.bytes);
         }
         Ok(self.module_part()?.program().map_err(|error| self.reject(error))?.bitcode())
+    }
+
+    /// Decodes [`bitcode`](Self::bitcode). Errors name the part, and count from the file's start.
+    pub(crate) fn module(&self) -> Result<Module> {
+        let (place, start) = match self.kind {
+            Kind::Bitcode => (String::new(), 0),
+            _ => {
+                let part = self.module_part()?;
+                let program = part.program().map_err(|error| self.reject(error))?;
+                (format!("{} part, ", part.code()), program.bitcode_offset())
+            }
+        };
+        let mut module = Module::new();
+        match Reader::with_limits(limits()).read_into(self.bitcode()?, &mut module) {
+            Ok(()) => Ok(module),
+            Err(error) => Err(self.reject(format_args!("{place}{}", error.offset_by(start)))),
+        }
     }
 
     /// Puts an edited container back into the PDB that it came from, if it came from one.

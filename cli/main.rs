@@ -7,6 +7,7 @@ mod failure;
 mod file;
 mod input;
 mod output;
+mod parts;
 
 use std::process::ExitCode;
 

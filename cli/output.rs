@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -44,8 +45,7 @@ pub(crate) fn wants_color(target: Option<&Path>) -> bool {
 /// Lends `write` a buffered standard output, which drops styles unless colour is wanted.
 pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
     let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
-    write(&mut out)?;
-    Ok(out.flush()?)
+    settle(write(&mut out).and_then(|()| out.flush()))
 }
 
 /// Prints indented JSON.
@@ -94,8 +94,23 @@ pub(crate) fn write_binary(target: &Path, bytes: &[u8]) -> Result {
 
 fn write_stdout(bytes: &[u8]) -> Result {
     let mut out = io::stdout().lock();
-    out.write_all(bytes)?;
-    Ok(out.flush()?)
+    settle(out.write_all(bytes).and_then(|()| out.flush()))
+}
+
+static CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// A closed pipe does not stop the command, so that its exit code is still its verdict.
+fn settle(written: io::Result<()>) -> Result {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => CLOSED.store(true, Relaxed),
+        written => written?,
+    }
+    Ok(())
+}
+
+/// Whether the reader of standard output has seen enough, as `head` does.
+pub(crate) fn is_closed() -> bool {
+    CLOSED.load(Relaxed)
 }
 
 pub(crate) fn error(message: impl Display) {

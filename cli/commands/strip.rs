@@ -2,17 +2,88 @@
 
 use std::path::PathBuf;
 
-use crate::failure::Result;
-use crate::input::Input;
+use dxil::container::FourCc;
 
-/// Remove parts
+use crate::batch::{self, Converted};
+use crate::failure::Result;
+use crate::input::{Input, Kind};
+use crate::parts;
+
+/// ILDN is not among them: it is how a debugger finds the PDB of a stripped shader.
+const DEBUG: &[FourCc] = &[FourCc::ILDB, FourCc::SRCI, FourCc::PDBI, FourCc::SDBG, FourCc::SPDB];
+const REFLECTION: &[FourCc] = &[FourCc::STAT, FourCc::RDEF];
+const ESSENTIAL: &[FourCc] = &[
+    FourCc::DXIL,
+    FourCc::SFI0,
+    FourCc::ISG1,
+    FourCc::OSG1,
+    FourCc::PSG1,
+    FourCc::PSV0,
+    FourCc::RDAT,
+];
+
+/// Remove parts; by default, debug info and reflection
+///
+/// Every other part stays as it is, and a signed shader stays signed.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  dxil strip shader.dxil -o out.dxil --debug")]
+#[command(after_help = "Examples:
+  dxil strip shader.dxil -o small.dxil --debug --reflection
+  dxil strip build/shaders -o dist/shaders --debug --part ILDN")]
 pub(crate) struct Args {
-    /// The shader, or `-` for standard input
-    file: PathBuf,
+    /// Shaders or folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The file to write, or the folder if there are several
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Remove debug info and sources, but not the PDB's name (ILDN)
+    #[arg(long)]
+    debug: bool,
+    /// Remove reflection (STAT, RDEF)
+    #[arg(long)]
+    reflection: bool,
+    /// Remove the root signature (RTS0)
+    #[arg(long)]
+    root_signature: bool,
+    /// Remove private data (PRIV)
+    #[arg(long)]
+    private: bool,
+    /// Remove the part with this code; may be repeated
+    #[arg(long, value_name = "ABCD", value_parser = parts::parse_code)]
+    part: Vec<FourCc>,
 }
 
 pub(crate) fn run(args: Args) -> Result {
-    Err(Input::read(&args.file)?.reject("this command is not built yet"))
+    let groups = [
+        (args.debug, DEBUG),
+        (args.reflection, REFLECTION),
+        (args.root_signature, &[FourCc::RTS0]),
+        (args.private, &[FourCc::PRIV]),
+        (true, &args.part),
+    ];
+    let chosen = groups.iter().filter(|(chosen, _)| *chosen);
+    let mut codes: Vec<FourCc> = chosen.flat_map(|(_, codes)| *codes).copied().collect();
+    if codes.is_empty() {
+        codes = [DEBUG, REFLECTION].concat();
+    }
+    let job = |input: &Input| strip(input, &codes);
+    batch::convert(&args.paths, &[Kind::Container], &args.output, "stripped", job)
+}
+
+fn strip(input: &Input, codes: &[FourCc]) -> Result<Converted> {
+    let mut builder = input.container()?.to_builder();
+    let mut warnings = Vec::new();
+    for &code in codes {
+        match builder.remove(code) {
+            true if ESSENTIAL.contains(&code) => {
+                warnings.push(format!("without its {code} part the shader is not valid"));
+            }
+            // Perhaps a slip of the keyboard.
+            false if code.description().is_none() => {
+                warnings.push(format!("there is no {code} part"));
+            }
+            _ => {}
+        }
+    }
+    parts::finish(input, builder, warnings)
 }

@@ -223,6 +223,11 @@ pub struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    /// A payload that is in no container, so that it can be decoded like one that is.
+    pub fn new(code: FourCc, data: &'a [u8]) -> Self {
+        Self { code, offset: 0, data }
+    }
+
     fn read(container: &'a [u8], offset: u32) -> Result<Self, Error> {
         let mut cursor = Cursor::at(container, offset, "a part")?;
         let [code, size] = cursor.words("a part's header")?;

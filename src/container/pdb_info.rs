@@ -6,7 +6,7 @@ use crate::Error;
 use crate::wire::{Cursor, pad};
 use crate::zlib::{Header, Packing};
 
-/// The PDBI part, decompressed. `dxil_shader::BuildInfo` reads and writes the tables inside.
+/// The PDBI part, decompressed. `dxil_shader::PdbTables` reads and writes the tables inside.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PdbInfo {
     /// Sources, arguments and libraries, as tables in the format of RDAT.

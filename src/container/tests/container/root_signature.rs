@@ -137,10 +137,10 @@ fn dxc_compiles_the_text_to_the_same_bytes() {
 }
 
 #[test]
-fn llvm_reads_version_1_2() {
+fn llvm_reads_an_edited_signature() {
     let mut signature = signature_in(&fixture("rootsig_embedded.alone11.dxil"));
-    signature.version = RootSignatureVersion::V1_2;
-    signature.samplers[0].flags = SamplerFlags::NON_NORMALIZED_COORDINATES;
+    let constants = Binding::Constants { register: 9, space: 0, count: 13 };
+    signature.parameters.insert(0, RootParameter::new(constants));
     signature.samplers[1].register = 77;
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, signature.to_container().unwrap()).unwrap();
@@ -150,7 +150,7 @@ fn llvm_reads_version_1_2() {
     };
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     let yaml = String::from_utf8(run.stdout).unwrap().replace(' ', "");
-    for line in ["Version:3", "SAMPLER_FLAG_NON_NORMALIZED_COORDINATES:true", "ShaderRegister:77"] {
+    for line in ["NumRootParameters:7", "Num32BitValues:13", "ShaderRegister:77"] {
         assert!(yaml.contains(line), "no {line} in {yaml}");
     }
 }

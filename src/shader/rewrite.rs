@@ -1,1 +1,0 @@
-//! Rewriting a container through its typed forms.
