@@ -8,8 +8,8 @@ use std::sync::OnceLock;
 
 use dxil::base::Limits;
 use dxil::bitcode::Reader;
-use dxil::ir::Module;
 use dxil::container::{Container, FourCc, Part, Pdb};
+use dxil::ir::Module;
 
 use crate::c_array;
 use crate::failure::{Failure, Result};

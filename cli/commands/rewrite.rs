@@ -43,5 +43,8 @@ fn rewrite(input: &Input) -> Result<Converted> {
     let rewritten = REWRITER.with_borrow_mut(|rewriter| rewriter.rewrite(&input.bytes));
     let rewritten = rewritten.map_err(|error| input.reject(error))?;
     let warning = |code| format!("the {code} part has an unfamiliar layout, and was copied");
-    Ok(Converted { warnings: rewritten.copied.iter().map(warning).collect(), bytes: rewritten.bytes })
+    Ok(Converted {
+        warnings: rewritten.copied.iter().map(warning).collect(),
+        bytes: rewritten.bytes,
+    })
 }

@@ -168,7 +168,13 @@ fn report(args: &Args, offset: u64, container: &Container<'_>, state: DigestStat
     let (size, profile) = (container.bytes().len(), parts::describe(container));
     if args.json {
         let path = path.map(|path| path.to_string_lossy().into_owned());
-        return output::print_json_line(&Found { offset, size, profile, digest: state.name(), path });
+        return output::print_json_line(&Found {
+            offset,
+            size,
+            profile,
+            digest: state.name(),
+            path,
+        });
     }
     output::print(|out| {
         write!(out, "{offset:#010x} {size:>9}  {profile:<14}  ")?;

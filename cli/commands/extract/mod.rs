@@ -75,7 +75,8 @@ fn extract_sources(input: &Input, folder: &Path) -> Result {
         (EmbeddedSources::from_module(&input.module()?), None)
     } else {
         let container = input.container()?;
-        let pdb_name = container.debug_name().ok().flatten().filter(|_| input.kind != input::Kind::Pdb);
+        let pdb_name =
+            container.debug_name().ok().flatten().filter(|_| input.kind != input::Kind::Pdb);
         (EmbeddedSources::from_container(&container, &limits), pdb_name)
     };
     let files = sources.map_err(|error| input.reject(error))?.files;

@@ -39,7 +39,9 @@ fn stage(out: &mut dyn Write, stage: &Stage) -> Result<()> {
             field(out, "writes depth", yes(writes_depth))?;
             field(out, "runs per sample", yes(per_sample))
         }
-        Stage::Vertex { writes_position, .. } => field(out, "writes position", yes(writes_position)),
+        Stage::Vertex { writes_position, .. } => {
+            field(out, "writes position", yes(writes_position))
+        }
         Stage::Geometry { input, topology, stream_mask, writes_position, max_vertices, .. } => {
             field(out, "input primitive", input)?;
             field(out, "output topology", topology)?;
@@ -58,7 +60,14 @@ fn stage(out: &mut dyn Write, stage: &Stage) -> Result<()> {
             field(out, "domain", domain)?;
             field(out, "writes position", yes(writes_position))
         }
-        Stage::Mesh { group_shared_bytes, payload_bytes, max_vertices, max_primitives, topology, .. } => {
+        Stage::Mesh {
+            group_shared_bytes,
+            payload_bytes,
+            max_vertices,
+            max_primitives,
+            topology,
+            ..
+        } => {
             field(out, "output topology", topology)?;
             field(out, "max vertices", max_vertices)?;
             field(out, "max primitives", max_primitives)?;
@@ -89,7 +98,8 @@ fn elements(out: &mut dyn Write, state: &PipelineState) -> Result<()> {
             ]
         })
     });
-    let columns = ["", "semantic", "indices", "row", "columns", "interpolation", "indexed", "stream"];
+    let columns =
+        ["", "semantic", "indices", "row", "columns", "interpolation", "indexed", "stream"];
     section(out, "Signature elements", columns, rows)
 }
 
@@ -114,7 +124,8 @@ fn dependencies(state: &PipelineState) -> Vec<[String; 2]> {
         for (scalar, mask) in masks.words.chunks(words.max(1)).enumerate() {
             let nibbles = mask.iter().flat_map(|word| (0..8).map(move |n| word >> (4 * n) & 0xf));
             let affected = nibbles.enumerate().filter(|(_, nibble)| *nibble != 0);
-            let affected = list(affected.map(|(row, n)| format!("{to}{row}.{}", components(n as u8))));
+            let affected =
+                list(affected.map(|(row, n)| format!("{to}{row}.{}", components(n as u8))));
             let source = |from| format!("{from}{}.{}", scalar / 4, components(1 << (scalar % 4)));
             if !affected.is_empty() {
                 rows.push([from.map_or("view id".into(), source), affected]);

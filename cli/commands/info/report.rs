@@ -163,7 +163,9 @@ impl<'a> Report<'a> {
             self.parts.push(PartInfo { code, offset, size, damaged });
             match decoded {
                 Ok(value) => self.add_value(part, value, kind),
-                Err(error) => self.errors.push(PartFault { part: code, message: error.to_string() }),
+                Err(error) => {
+                    self.errors.push(PartFault { part: code, message: error.to_string() })
+                }
             }
         }
         // A part that fails here is among the errors already.

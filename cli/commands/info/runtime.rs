@@ -6,7 +6,8 @@ use dxil::base::{Escaped, ShaderKind};
 use dxil::container::{Features, RootSignature};
 use dxil::metadata::NodeIoFlags;
 use dxil::rdat::{
-    Function, IoAttribute, Node, NodeAttribute, NodeId, NodeIo, RuntimeData, SubobjectData, demangle,
+    Function, IoAttribute, Node, NodeAttribute, NodeId, NodeIo, RuntimeData, SubobjectData,
+    demangle,
 };
 
 use super::report::feature_names;
@@ -29,7 +30,11 @@ pub(super) fn write(out: &mut dyn Write, data: &RuntimeData) -> Result<()> {
 
 fn function(out: &mut dyn Write, function: &Function, data: &RuntimeData) -> Result<()> {
     heading(out, format_args!("Function {}", Escaped::new(&function.plain_name)))?;
-    field(out, "symbol", or_empty(Some(&function.name).filter(|name| **name != function.plain_name)))?;
+    field(
+        out,
+        "symbol",
+        or_empty(Some(&function.name).filter(|name| **name != function.plain_name)),
+    )?;
     field(out, "kind", function.kind)?;
     field(out, "least shader model", function.min_shader_model)?;
     if function.kind == ShaderKind::LIBRARY {
@@ -122,8 +127,11 @@ fn subobject(data: &SubobjectData) -> String {
             format!("recursion depth {max_recursion_depth}, flags {flags:#x}")
         }
         SubobjectData::HitGroup { geometry, any_hit, closest_hit, intersection, .. } => {
-            let shaders =
-                [("any hit", any_hit), ("closest hit", closest_hit), ("intersection", intersection)];
+            let shaders = [
+                ("any hit", any_hit),
+                ("closest hit", closest_hit),
+                ("intersection", intersection),
+            ];
             let present = shaders.into_iter().filter(|(_, name)| !name.is_empty());
             format!("{geometry}: {}", list(present.map(|(role, name)| format!("{role} {name}"))))
         }

@@ -100,7 +100,16 @@ fn signature(out: &mut dyn Write, name: &str, rows: &Option<Vec<Row>>, input: bo
         let (mask, used) = (components(row.mask), components(row.mask & used));
         let (register, stream) = (or_empty(row.register), nonzero(row.stream));
         let system_value = Some(row.system_value).filter(|value| value.raw() != 0);
-        cells![row.name, row.semantic_index, register, mask, used, ty, or_empty(system_value), stream]
+        cells![
+            row.name,
+            row.semantic_index,
+            register,
+            mask,
+            used,
+            ty,
+            or_empty(system_value),
+            stream
+        ]
     });
     let columns = ["name", "index", "register", "mask", "used", "type", "system value", "stream"];
     section(out, format_args!("{name} signature"), columns, rows)

@@ -63,7 +63,9 @@ impl Rewriter {
     pub fn rewrite(&mut self, file: &[u8]) -> Result<Rewritten, PartError> {
         if file.len() > self.limits.input_bytes {
             let limit = self.limits.input_bytes;
-            return Err(PartError::new(format_args!("the input exceeds the limit of {limit} bytes")));
+            return Err(PartError::new(format_args!(
+                "the input exceeds the limit of {limit} bytes"
+            )));
         }
         if file.starts_with(&Pdb::MAGIC) {
             let mut pdb = Pdb::parse(file)?;
@@ -138,7 +140,8 @@ impl Default for Rewriter {
 
 /// Bitcode from another writer can come out differently; a hash that was right must stay right.
 fn moved_hash(original: &Container<'_>, new_program: &[u8]) -> Option<ShaderHash> {
-    let (old, new) = (original.program().ok()?.bitcode(), Program::parse(new_program).ok()?.bitcode());
+    let (old, new) =
+        (original.program().ok()?.bitcode(), Program::parse(new_program).ok()?.bitcode());
     let moved = old != new && original.hash().ok()?? == ShaderHash::of_bitcode(old);
     moved.then(|| ShaderHash::of_bitcode(new))
 }

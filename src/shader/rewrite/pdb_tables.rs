@@ -45,7 +45,8 @@ impl PdbTables {
         };
         for index in reader.array(info.word(0))? {
             let row = reader.row(SectionKind::PDB_SOURCES, 8, index)?;
-            read.files.push(SourceFile::new(reader.text(row.word(0))?, reader.string(row.word(1))?));
+            read.files
+                .push(SourceFile::new(reader.text(row.word(0))?, reader.string(row.word(1))?));
         }
         for index in reader.array(info.word(1))? {
             let row = reader.row(SectionKind::PDB_LIBRARIES, 12, index)?;
@@ -125,7 +126,8 @@ impl<'a> Reader<'a> {
     }
 
     fn copy(&mut self, data: Option<&[u8]>, offset: u32) -> Result<Vec<u8>, PartError> {
-        let data = data.ok_or_else(|| fault(format_args!("the data at {offset} is out of range")))?;
+        let data =
+            data.ok_or_else(|| fault(format_args!("the data at {offset} is out of range")))?;
         let left = self.budget.checked_sub(data.len());
         self.budget = left.ok_or_else(|| fault("the contents are out of all proportion"))?;
         Ok(data.into())

@@ -52,7 +52,8 @@ impl EmbeddedSources {
         let sources = DxilMetadata::decode(module).map_err(PartError::new)?.sources;
         let files = sources.files.iter();
         // A module whose sources were moved to its PDB keeps one empty entry.
-        let files = files.map(|file| SourceFile::new(file.name.to_string_lossy(), file.text.as_bytes()));
+        let files =
+            files.map(|file| SourceFile::new(file.name.to_string_lossy(), file.text.as_bytes()));
         let files = files.filter(|file| !file.name.is_empty() || !file.content.is_empty());
         let arguments = sources.arguments.iter().flatten();
         let arguments = arguments.map(|argument| argument.to_string_lossy().into_owned());

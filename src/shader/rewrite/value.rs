@@ -46,7 +46,9 @@ impl<'a> PartValue<'a> {
     pub fn decode(part: Part<'a>, limits: &Limits) -> Result<Self, PartError> {
         let data = part.data();
         Ok(match part.code() {
-            FourCc::STAT if !Program::is_program(data) && LEGACY_STAT_SIZES.contains(&data.len()) => {
+            FourCc::STAT
+                if !Program::is_program(data) && LEGACY_STAT_SIZES.contains(&data.len()) =>
+            {
                 Self::Opaque(data)
             }
             FourCc::DXIL | FourCc::ILDB | FourCc::STAT => Self::Program(part.program()?),
@@ -72,7 +74,9 @@ impl<'a> PartValue<'a> {
                 Self::RuntimeData(runtime.map_err(|error| PartError::in_payload(part, error))?)
             }
             code => match SignatureFormat::of(code) {
-                Some(format) => Self::Signature(part.decode(|data| Signature::parse(data, format))?),
+                Some(format) => {
+                    Self::Signature(part.decode(|data| Signature::parse(data, format))?)
+                }
                 None => Self::Opaque(data),
             },
         })

@@ -65,7 +65,7 @@ fn signing_restores_every_digest() {
         bytes[4..20].fill(0);
         sign(&mut bytes).unwrap();
         let is_wrong = known_wrong.clone().any(|row| path.ends_with(&row[0]));
- assert_eq!(bytes != original, is_wrong, "{path:?}");
+        assert_eq!(bytes != original, is_wrong, "{path:?}");
         count += 1;
     }
     assert!(count > 0);
