@@ -1,1 +1,110 @@
-//! The listing parser.
+//! Reading a listing back into a module.
+//!
+//! The text is first split into its top-level items. They are then read in the order in which they
+//! depend on each other, so only instructions, blocks and metadata ever refer forward.
+
+/// Records an error at a [`Span`] and evaluates to [`Failed`].
+macro_rules! fail {
+    ($parser:expr, $at:expr, $($message:tt)+) => {{
+        let (at, message) = ($at, format!($($message)+));
+        $parser.report(at, message)
+    }};
+}
+
+mod attributes;
+mod body;
+mod constants;
+mod debug;
+mod diagnostic;
+mod instructions;
+mod items;
+mod labels;
+mod lexer;
+mod metadata;
+mod numbers;
+mod parser;
+mod symbols;
+mod types;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use dxil_base::Limits;
+use dxil_ir::{Module, Named};
+use hashbrown::HashMap;
+
+use diagnostic::Lines;
+pub use diagnostic::{Diagnostic, ParseError};
+use lexer::Span;
+
+/// Reads a listing into a module. See [`SourceMap::parse`] for limits and source positions.
+///
+/// ```
+/// let module = dxil_text::parse_module("define void @main() {\n  ret void\n}")?;
+/// assert!(module.function_by_name("main").is_some());
+///
+/// let error = dxil_text::parse_module("define void @main() {\n  ret i32 %x\n}").unwrap_err();
+/// assert_eq!((error.diagnostics()[0].line, error.diagnostics()[0].column), (2, 11));
+/// # Ok::<(), dxil_text::ParseError>(())
+/// ```
+pub fn parse_module(listing: impl AsRef<[u8]>) -> Result<Module, ParseError> {
+    SourceMap::parse(listing.as_ref(), Limits::DEFAULT).map(|(module, _)| module)
+}
+
+/// Where in a listing each part of its module was written.
+#[derive(Debug)]
+pub struct SourceMap<'a> {
+    text: Cow<'a, [u8]>,
+    places: Vec<(Named, Span)>,
+    index: OnceLock<(Lines, HashMap<Named, Span>)>,
+}
+
+impl<'a> SourceMap<'a> {
+    /// Reads a listing, in UTF-8 or UTF-16, and reports all errors that it can tell apart.
+    ///
+    /// Names and types are checked. The rules of [`Module::verify`] are not.
+    pub fn parse(listing: &'a [u8], limits: Limits) -> Result<(Module, Self), ParseError> {
+        // Offsets have 32 bits, and UTF-16 grows by half at most.
+        let limit = limits.input_bytes.min(1 << 30);
+        if listing.len() > limit {
+            let message = format!("the listing is larger than the limit of {limit} bytes");
+            return Err(ParseError::new(b"", vec![(Span::default(), message)]));
+        }
+        let text = decode(listing);
+        let (module, places, errors) = {
+            let mut parser = parser::Parser::new(&text, limits);
+            parser.read_module();
+            (parser.module, parser.places, parser.errors)
+        };
+        if !errors.is_empty() {
+            return Err(ParseError::new(&text, errors));
+        }
+        Ok((module, Self { text, places, index: OnceLock::new() }))
+    }
+
+    /// The listing, without a byte order mark and no longer in UTF-16.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// A message about the line that defines a symbol, block, instruction or metadata node.
+    pub fn diagnose(
+        &self,
+        item: impl Into<Named>,
+        message: impl Into<String>,
+    ) -> Option<Diagnostic> {
+        let build = || (Lines::new(&self.text), self.places.iter().copied().collect());
+        let (lines, places) = self.index.get_or_init(build);
+        Some(lines.diagnose(&self.text, *places.get(&item.into())?, message.into()))
+    }
+}
+
+fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, units @ ..] | units @ [1..=0x7f, 0, ..] => (units, u16::from_le_bytes),
+        [0xfe, 0xff, units @ ..] | units @ [0, 1..=0x7f, ..] => (units, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, text @ ..] | text => return text.into(),
+    };
+    let units: Vec<u16> = units.as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(&units).into_bytes().into()
+}

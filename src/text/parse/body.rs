@@ -1,0 +1,256 @@
+//! Function bodies: blocks, the names of values, and references to later instructions.
+
+use dxil_ir::{BlockId, FunctionId, InstId, MdId, Metadata, Position, TypeId, Value};
+use hashbrown::HashMap;
+
+use super::instructions::Lists;
+use super::labels::Unlabelled;
+use super::lexer::{Kind, Name, Span};
+use super::parser::{Failed, Parsed, Parser};
+
+/// What waits for a value that comes later.
+#[derive(Clone, Copy)]
+enum User {
+    Operand(InstId, usize),
+    Wrapper(MdId),
+}
+
+#[derive(Default)]
+pub(super) struct Locals<'a> {
+    values: HashMap<Name<'a>, Parsed<Value>>,
+    /// Results that were written without a name, by the number that LLVM would give them.
+    nameless: HashMap<u32, Value>,
+    next_number: u32,
+    out_of_sequence: bool,
+    forward: Vec<(User, Span, TypeId)>,
+    /// The same for the instruction that is being read, by the operand's position.
+    unfinished: Vec<(usize, Span, TypeId)>,
+    operand_count: usize,
+}
+
+impl Locals<'_> {
+    pub(super) fn defines(&self, number: u32) -> bool {
+        self.values.contains_key(&Name::Number(number))
+    }
+
+    fn take_number(&mut self) -> u32 {
+        let number = self.next_number;
+        self.next_number = number.saturating_add(1);
+        number
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn body(&mut self, function: FunctionId, parameters: &[Option<Span>]) -> Parsed<()> {
+        self.expect(b'{')?;
+        (self.locals, self.labels.unlabelled) = Default::default();
+        let (mut lists, mut intact) = (Lists::default(), true);
+
+        // Parameters exist once there is a block, but are numbered before it.
+        let stand_in = self.build(self.span(), |module| module.append_block(function))?;
+        self.build(self.span(), |module| module.remove_block(stand_in))?;
+        for (argument, &name) in self.module.arguments(function).zip(parameters) {
+            match name {
+                Some(at) => _ = self.define_local(function, at, Ok(argument)),
+                None => {
+                    let number = self.locals.take_number();
+                    self.locals.values.insert(Name::Number(number), Ok(argument));
+                }
+            }
+        }
+
+        let mut current = None;
+        while !self.is(b'}') && self.kind() != Kind::End && !self.has_given_up() {
+            let start = self.span();
+            if self.kind() == Kind::Label {
+                if current.is_some() && intact {
+                    fail!(self, start, "the block before this one does not end in a terminator");
+                }
+                current = Some(self.open_labelled_block(function)?);
+                continue;
+            }
+            let block = current.map_or_else(|| self.open_unlabelled_block(function), Ok)?;
+            current = match self.statement(function, block, &mut lists) {
+                Ok(inst) => Some(block).filter(|_| !self.module.inst(inst).is_terminator()),
+                Err(Failed) => {
+                    intact = false;
+                    self.skip_to(|parser| parser.span() != start && parser.starts_statement());
+                    Some(block)
+                }
+            };
+        }
+        if intact && self.is(b'}') && (current.is_some() || self.module.is_declaration(function)) {
+            fail!(self, self.span(), "the function does not end in a terminator");
+        }
+        self.resolve_forward_values();
+        self.number_blocks(function, !self.locals.out_of_sequence, intact)?;
+        self.expect(b'}')
+    }
+
+    /// Whether reading can go on here after an error.
+    fn starts_statement(&self) -> bool {
+        // The lines of a switch start with a type, and those of an invoke or landingpad with these.
+        let continues = matches!(
+            self.word(),
+            [b'i', b'0'..=b'9', ..] | b"to" | b"cleanup" | b"catch" | b"filter"
+        );
+        self.at.token.starts_line
+            && match self.kind() {
+                Kind::Local => self.peek().kind == Kind::Mark(b'='),
+                Kind::Word => !continues,
+                kind => matches!(kind, Kind::Label | Kind::Mark(b'}')),
+            }
+    }
+
+    fn open_labelled_block(&mut self, function: FunctionId) -> Parsed<BlockId> {
+        let at = self.advance();
+        let name = Name::new(self.slice(Span { end: at.end - 1, ..at }));
+        if self.locals.values.contains_key(&name) || self.is_block_name(function, &name) {
+            self.redefined(at);
+            return self.build(at, |module| module.append_block(function));
+        }
+        self.note_number(&name);
+        let block = self.labelled_block(function, name.clone(), at, false);
+        self.places.push((block.into(), at));
+        self.build(at, |module| {
+            module.place_block(block, function, None)?;
+            module.set_name(block, name.text()).map(|()| block)
+        })
+    }
+
+    fn open_unlabelled_block(&mut self, function: FunctionId) -> Parsed<BlockId> {
+        let (start, comment) = (self.span(), self.at.token.label_comment);
+        let block = self.build(start, |module| module.append_block(function))?;
+        let counted = self.locals.take_number();
+        self.places.push((block.into(), start));
+        self.labels.unlabelled.push(Unlabelled { block, start, comment, counted, next: None });
+        Ok(block)
+    }
+
+    fn note_number(&mut self, name: &Name<'a>) {
+        if let Name::Number(number) = *name {
+            self.locals.out_of_sequence |= number != self.locals.next_number;
+            self.locals.next_number = number.saturating_add(1);
+            if let Some(block) = self.labels.unlabelled.last_mut() {
+                block.next.get_or_insert(number);
+            }
+        }
+    }
+
+    fn statement(
+        &mut self,
+        function: FunctionId,
+        block: BlockId,
+        lists: &mut Lists,
+    ) -> Parsed<InstId> {
+        let start = self.span();
+        let name = (self.kind() == Kind::Local).then(|| self.advance());
+        self.locals.operand_count = 0;
+        self.locals.unfinished.clear();
+        let inst = name.map_or(Ok(()), |_| self.expect(b'=')).and_then(|()| {
+            let opcode = self.span();
+            let inst = self.instruction(function, lists)?;
+            self.build(opcode, |module| module.insert(Position::End(block), inst))
+        });
+        let has_result = inst.is_ok_and(|inst| self.module.type_of(inst) != TypeId::VOID);
+        match (name, inst) {
+            (Some(at), Ok(_)) if !has_result => {
+                return Err(fail!(self, at, "the instruction has no result to name"));
+            }
+            (Some(at), _) => self.define_local(function, at, inst.map(Value::from))?,
+            (None, Ok(inst)) if has_result => {
+                let number = self.locals.take_number();
+                self.locals.nameless.insert(number, inst.into());
+            }
+            (None, _) => {}
+        }
+        let inst = inst?;
+        self.places.push((inst.into(), self.since(start)));
+        let Locals { forward, unfinished, .. } = &mut self.locals;
+        forward.extend(
+            unfinished.drain(..).map(|(position, at, ty)| (User::Operand(inst, position), at, ty)),
+        );
+        self.inst_attachments(inst).map(|()| inst)
+    }
+
+    fn define_local(&mut self, function: FunctionId, at: Span, value: Parsed<Value>) -> Parsed<()> {
+        let name = self.name(at);
+        self.note_number(&name);
+        if let (Name::Text(text), Ok(value)) = (&name, value) {
+            self.build(at, |module| module.set_name(value, text))?;
+        }
+        if self.is_block_name(function, &name)
+            || self.locals.values.try_insert(name, value).is_err()
+        {
+            return Err(self.redefined(at));
+        }
+        Ok(())
+    }
+
+    /// Reads the next operand of the current instruction.
+    pub(super) fn value(&mut self, ty: TypeId) -> Parsed<Value> {
+        let (at, position) = (self.span(), self.locals.operand_count);
+        self.locals.operand_count += 1;
+        match self.kind() {
+            _ if ty == TypeId::METADATA => self.metadata_argument().map(Value::from),
+            Kind::Local => self.earlier_local(ty)?.map(Ok).unwrap_or_else(|| {
+                self.locals.unfinished.push((position, at, ty));
+                self.build(at, |module| module.undef(ty))
+            }),
+            _ => self.constant(Some(ty)),
+        }
+    }
+
+    pub(super) fn typed_value(&mut self) -> Parsed<Value> {
+        let ty = self.ty()?;
+        self.value(ty)
+    }
+
+    pub(super) fn wrapped_local_or_constant(&mut self) -> Parsed<MdId> {
+        let (ty, at) = (self.ty()?, self.span());
+        let known = if self.kind() == Kind::Local {
+            self.earlier_local(ty)?
+        } else {
+            Some(self.constant(Some(ty))?)
+        };
+        if let Some(value) = known {
+            return self.wrap(at, value);
+        }
+        let wrapper = self.build(at, |module| {
+            module.undef(ty).and_then(|undef| module.push_metadata(Metadata::Value(undef)))
+        })?;
+        self.locals.forward.push((User::Wrapper(wrapper), at, ty));
+        Ok(wrapper)
+    }
+
+    /// Takes a name, and gives its value unless that comes later or is broken.
+    fn earlier_local(&mut self, ty: TypeId) -> Parsed<Option<Value>> {
+        let at = self.advance();
+        let known = self.locals.values.get(&self.name(at)).and_then(|value| value.ok());
+        known.map(|value| self.check_type(at, value, ty)).transpose()
+    }
+
+    fn resolve_forward_values(&mut self) {
+        for (user, at, ty) in std::mem::take(&mut self.locals.forward) {
+            let name = self.name(at);
+            let nameless = match name {
+                Name::Number(number) if !self.locals.out_of_sequence => {
+                    self.locals.nameless.get(&number).copied()
+                }
+                _ => None,
+            };
+            let value =
+                self.locals.values.get(&name).copied().or(nameless.map(Ok)).unwrap_or_else(|| {
+                    self.locals.values.insert(name, Err(Failed));
+                    Err(self.undefined(at))
+                });
+            if let Ok(value) = value.and_then(|value| self.check_type(at, value, ty)) {
+                let patched = match user {
+                    User::Operand(inst, position) => self.module.set_operand(inst, position, value),
+                    User::Wrapper(wrapper) => self.module.set_md_value(wrapper, value),
+                };
+                _ = patched.map_err(|error| fail!(self, at, "{error}"));
+            }
+        }
+    }
+}
