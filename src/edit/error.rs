@@ -1,5 +1,7 @@
 use std::fmt;
 
+use dxil_validate::Report;
+
 /// Why an edit or a build was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -28,6 +30,7 @@ pub struct Error(Box<Detail>);
 struct Detail {
     kind: ErrorKind,
     message: String,
+    report: Option<Report>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -35,7 +38,12 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Detail { kind, message: message.to_string() }))
+        Self(Box::new(Detail { kind, message: message.to_string(), report: None }))
+    }
+
+    /// The validator's findings, if it refused the result.
+    pub fn report(&self) -> Option<&Report> {
+        self.0.report.as_ref()
     }
 
     /// The kind of fault.
@@ -64,6 +72,20 @@ macro_rules! convert {
 
 convert! {
     dxil_ir::Error => Ir,
+    dxil_bitcode::Error => Ir,
+    dxil_container::Error => Input,
+    dxil_metadata::Error => Input,
+}
+
+impl From<Report> for Error {
+    fn from(report: Report) -> Self {
+        let mut error = Self::new(
+            ErrorKind::Validation,
+            format_args!("the result would not be a valid shader\n{report}"),
+        );
+        error.0.report = Some(report);
+        error
+    }
 }
 
 macro_rules! error {
