@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -14,7 +14,29 @@ use crate::failure::{Failure, Result};
 
 /// Creates or replaces `path` through a temporary file beside it.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result {
-    try_replace(path, bytes).map_err(|error| Failure::io("write", path, &error))
+    replace_with(path, |out| out.write_all(bytes).map_err(|e| Failure::io("write", path, &e)))
+}
+
+/// Like [`replace`], with contents that `write` streams. If it fails, `path` is left as it was.
+pub(crate) fn replace_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
+    let failure = |error| Failure::io("write", path, &error);
+    let (path, mode) = match Destination::of(path).map_err(failure)? {
+        Destination::Device(mut device) => return write(&mut device),
+        Destination::File { path, mode } => (path, mode),
+    };
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let _deferred = SIGNALS.defer().map_err(failure)?;
+    // `File::create_new` gives the usual permissions, and errors that name no temporary file.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".dxil-")
+        .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))
+        .map_err(failure)?;
+    if let Some(mode) = mode {
+        // Some file systems have no permissions to set.
+        temporary.as_file().set_permissions(mode).ok();
+    }
+    write(&mut Interruptible(temporary.as_file_mut()))?;
+    temporary.into_temp_path().persist(path).map_err(|failed| failure(failed.error))
 }
 
 /// Creates a folder and those above it.
@@ -22,37 +44,44 @@ pub(crate) fn create_folder(path: &Path) -> Result {
     fs::create_dir_all(path).map_err(|error| Failure::io("create the folder", path, &error))
 }
 
-fn try_replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Opening first refuses a file that the user may not write, which a rename would not.
-    let mut existing = match OpenOptions::new().write(true).open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return write_and_rename(path, bytes, None);
-        }
-        opened => opened?,
-    };
-    match existing.metadata() {
-        Ok(metadata) if metadata.is_file() => {
-            drop(existing);
+enum Destination {
+    /// A new file, or one with these permissions.
+    File { path: PathBuf, mode: Option<fs::Permissions> },
+    /// A device or a pipe, which must not be replaced.
+    Device(File),
+}
+
+impl Destination {
+    fn of(path: &Path) -> io::Result<Self> {
+        // Opening refuses a file that the user may not write, which a rename would not.
+        let existing = match OpenOptions::new().write(true).open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok(Self::File { path: path.into(), mode: None });
+            }
+            opened => opened?,
+        };
+        Ok(match existing.metadata() {
             // A link stays a link, to the new contents.
-            write_and_rename(&fs::canonicalize(path)?, bytes, Some(metadata.permissions()))
-        }
-        // A device or a pipe must not be replaced.
-        _ => existing.write_all(bytes),
+            Ok(metadata) if metadata.is_file() => {
+                Self::File { path: fs::canonicalize(path)?, mode: Some(metadata.permissions()) }
+            }
+            _ => Self::Device(existing),
+        })
     }
 }
 
-fn write_and_rename(path: &Path, bytes: &[u8], mode: Option<fs::Permissions>) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let _deferred = SIGNALS.defer()?;
-    // `File::create_new` gives the usual permissions, and errors that name no temporary file.
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".dxil-")
-        .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-    temporary.as_file_mut().write_all(bytes)?;
-    if let Some(mode) = mode {
-        temporary.as_file().set_permissions(mode)?;
+/// Cuts a long write short when an interrupt is waiting.
+struct Interruptible<'a>(&'a mut File);
+
+impl Write for Interruptible<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        SIGNALS.check()?;
+        self.0.write(bytes)
     }
-    temporary.into_temp_path().persist(path).map_err(|failed| failed.error)
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::install);
@@ -80,11 +109,13 @@ impl Signals {
         Self { writers: Mutex::new(0), no_writers, pending }
     }
 
+    fn check(&self) -> io::Result<()> {
+        if self.pending.load(SeqCst) == 0 { Ok(()) } else { Err(io::Error::other("interrupted")) }
+    }
+
     fn defer(&'static self) -> io::Result<Deferred> {
         let mut writers = self.writers.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.pending.load(SeqCst) != 0 {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
+        self.check()?;
         *writers += 1;
         self.no_writers.store(false, SeqCst);
         Ok(Deferred(self))

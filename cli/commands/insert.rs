@@ -92,12 +92,18 @@ fn payload(
         Some(Kind::Bitcode) if holds_module => {
             Program::new(target.program()?.header, file).to_bytes()?
         }
-        _ => file.into(),
+        _ => without_header(code, file).unwrap_or(file).into(),
     };
     if !target.is_legacy() || code != FourCc::STAT {
         Rewriter::with_limits(input::limits()).decode(Part::new(code, &payload))?;
     }
     Ok(payload)
+}
+
+/// `dxc -Fre` writes a part with its code and size in front.
+fn without_header(code: FourCc, file: &[u8]) -> Option<&[u8]> {
+    let (size, rest) = file.strip_prefix(&code.to_bytes())?.split_first_chunk()?;
+    rest.get(..u32::from_le_bytes(*size) as usize)
 }
 
 fn has_stale_hash(builder: &ContainerBuilder<'_>) -> bool {

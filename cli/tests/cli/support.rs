@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use dxil::container::{Container, DigestState, FourCc};
+
 /// The path of a file in `tests/fixtures/dxc`, as an argument.
 pub(crate) fn fixture(name: &str) -> String {
     dxil_test_support::fixture_path(name).to_str().unwrap().to_owned()
@@ -111,4 +113,23 @@ impl Run {
     pub(crate) fn json(&self) -> serde_json::Value {
         serde_json::from_slice(&self.stdout).unwrap()
     }
+}
+
+/// The bytes of a file in `tests/fixtures/dxc`.
+pub(crate) use dxil_test_support::fixture as fixture_bytes;
+
+/// The code and payload of each part of a container.
+pub(crate) fn parts(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let parts = Container::parse(bytes).unwrap().parts();
+    parts.map(|part| (part.code().to_string(), part.data().into())).collect()
+}
+
+pub(crate) fn digest_state(bytes: &[u8]) -> DigestState {
+    Container::parse(bytes).unwrap().digest_state()
+}
+
+/// A fixture with one payload replaced or added, and its digest in the same state.
+pub(crate) fn with_part(name: &str, code: FourCc, data: &[u8]) -> Vec<u8> {
+    let bytes = fixture_bytes(name);
+    Container::parse(&bytes).unwrap().to_builder().set(code, data).to_bytes().unwrap()
 }
