@@ -27,10 +27,10 @@ pub enum Error {
     #[error(transparent)]
     Metadata(#[from] dxil_metadata::Error),
     /// The PSV0 part is damaged.
-    #[error("PSV0 part: {0}")]
+    #[error(transparent)]
     Psv(#[from] dxil_psv::Error),
     /// The RDAT part is damaged.
-    #[error("RDAT part: {0}")]
+    #[error(transparent)]
     Rdat(#[from] dxil_rdat::Error),
 }
 

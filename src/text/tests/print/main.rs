@@ -1,3 +1,4 @@
 //! The printer, against DXC's listings and on hostile modules.
 
+mod hostile;
 mod listings;
