@@ -37,10 +37,7 @@ impl Printer {
         let part = container.as_ref().map(printed_part).transpose()?;
         let mut module = match part {
             Some(part) => read_part(part, limits)?,
-            None if Program::is_program(file) => {
-                read(Program::parse(file)?.bitcode(), None, limits)?
-            }
-            None => read(file, None, limits)?,
+            None => read_bare(file, limits)?,
         };
         upgrade(&mut module);
 
@@ -77,13 +74,22 @@ fn printed_part<'a>(container: &Container<'a>) -> Result<Part<'a>, dxil_containe
 }
 
 fn read_part(part: Part<'_>, limits: Limits) -> Result<Module, Error> {
-    read(part.program()?.bitcode(), Some(part.code()), limits)
+    let program = part.program()?;
+    read(program.bitcode(), limits).map_err(|cause| Error::Bitcode {
+        part: Some(part.code()),
+        cause: cause.offset_by(program.bitcode_offset()),
+    })
 }
 
-fn read(bitcode: &[u8], part: Option<FourCc>, limits: Limits) -> Result<Module, Error> {
+fn read_bare(file: &[u8], limits: Limits) -> Result<Module, Error> {
+    let program = Program::is_program(file).then(|| Program::parse(file)).transpose()?;
+    let (bitcode, start) = program.map_or((file, 0), |it| (it.bitcode(), it.bitcode_offset()));
+    read(bitcode, limits)
+        .map_err(|cause| Error::Bitcode { part: None, cause: cause.offset_by(start) })
+}
+
+fn read(bitcode: &[u8], limits: Limits) -> Result<Module, dxil_bitcode::Error> {
     let mut module = Module::new();
-    match dxil_bitcode::Reader::with_limits(limits).read_into(bitcode, &mut module) {
-        Ok(()) => Ok(module),
-        Err(cause) => Err(Error::Bitcode { part, cause }),
-    }
+    dxil_bitcode::Reader::with_limits(limits).read_into(bitcode, &mut module)?;
+    Ok(module)
 }

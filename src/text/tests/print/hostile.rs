@@ -95,7 +95,7 @@ proptest! {
     fn damage_gives_an_error_or_harmless_text(
         name in prop::sample::select(&["cs_buffers.default.dxil", "vs_minimal.default.dxil"]),
         place in any::<prop::sample::Index>(),
-        bit in 0..8,
+        bit in 0..8u8,
     ) {
         let mut file = fixture(name);
         *place.get_mut(&mut file) ^= 1 << bit;
