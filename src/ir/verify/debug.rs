@@ -322,7 +322,12 @@ impl Pass<'_> {
         }
         let outermost = loc.inlined_at.map(|call| self.follow(Chain::Inlining, call));
         let scope = outermost.map_or(Some(loc.scope), |call| self.field(call?, "scope"));
-        if let Some(subprogram) = scope.and_then(|scope| self.follow(Chain::Scope, scope)) {
+        // LLVM only looks at a subprogram that it first meets through a block, and DXC's own
+        // output depends on that.
+        if let Some(subprogram) = scope.and_then(|scope| self.follow(Chain::Scope, scope))
+            && self.state.done.insert(super::Shared::Subprogram(function, subprogram))
+            && scope != Some(subprogram)
+        {
             let name = self.field(subprogram, "linkageName").or(self.field(subprogram, "name"));
             let describes = self.md_constant(self.field(subprogram, "function"))
                 == Some(function.into())

@@ -79,6 +79,7 @@ enum Shared {
     Mask(Value, u32),
     Aliasee(Value),
     Retained(MdId),
+    Subprogram(FunctionId, MdId),
 }
 
 impl Verifier {
