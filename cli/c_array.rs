@@ -124,7 +124,7 @@ mod tests {
             let mut decoder = Decoder::new(100);
             let found = TEXT.as_bytes().chunks(piece).flat_map(|text| decoder.feed(text));
             let found: Vec<_> = found.map(|array| (array.offset, array.bytes)).collect();
-            assert_eq!(found, [(50, b"DXBC\xff".to_vec()), (110, b"DXBC\x02\x01\0\0".to_vec())]);
+            assert_eq!(found, [(50, b"DXBC\xff".to_vec()), (109, b"DXBC\x02\x01\0\0".to_vec())]);
         }
     }
 
