@@ -386,8 +386,8 @@ impl Module {
         })
     }
 
-    /// A short spelling of a type for messages.
-    pub(crate) fn describe(&self, id: TypeId) -> alloc::string::String {
+    /// A short spelling of a type for messages: escaped, and cut off where it nests deeply.
+    pub fn describe(&self, id: TypeId) -> alloc::string::String {
         self.describe_to(id, 3)
     }
 
