@@ -1,7 +1,47 @@
-//! DXIL module and container together: shader flags, derived parts and reflection.
+//! A shader's module and container together: flags, derived parts, packaging and reflection.
+//!
+//! Most parts of a container repeat what its module says, and the validator refuses any that
+//! disagrees. [`derive`](mod@derive) makes them from the module, [`regenerate`] puts them into an
+//! existing container, and [`Packager`] builds a whole container around a module.
+//!
+//! ```
+//! use dxil_container::FourCc;
+//! use dxil_shader::{Analysis, Shader, ShaderFlags, derive};
+//!
+//! let bytes = dxil_test_support::fixture("cs_wave.default.dxil");
+//! let shader = Shader::open(&bytes)?;
+//! let (module, metadata) = (shader.module(), shader.metadata());
+//!
+//! let analysis = Analysis::new(module, metadata);
+//! assert!(analysis.flags().contains(ShaderFlags::WAVE_OPS));
+//!
+//! let psv = derive::pipeline_state(module, metadata, &analysis)?.to_bytes()?;
+//! assert_eq!(psv, shader.container().unwrap().require(FourCc::PSV0)?.data());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod analysis;
+pub mod derive;
+mod error;
+mod flags;
+mod handles;
+mod package;
+mod parts;
 pub mod reflect;
 mod rewrite;
+mod shader;
+mod strip;
 
+pub use analysis::{Analysis, Requirements};
+pub use error::Error;
+pub use flags::ShaderFlags;
+pub use handles::{Handle, Handles, Origin};
+pub use package::{Package, Packager, SidePart};
+pub use parts::regenerate;
 #[allow(unused_imports, unreachable_pub)]
 pub use rewrite::*;
+pub use shader::{DxilModule, Shader};
+pub use strip::{has_debug_info, strip_debug_info, strip_reflection};
+
+/// The address space of groupshared memory.
+const GROUP_SHARED: u32 = 3;

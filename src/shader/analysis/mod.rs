@@ -1,0 +1,200 @@
+//! What a module's code needs: its shader flags, and each function's stages and shader model.
+
+mod requirements;
+mod scan;
+
+use dxil_base::{ResourceKind, ShaderKind};
+use dxil_ir::{FunctionId, Module};
+use dxil_metadata::{DxilMetadata, EntryPoint, ViewIdState};
+use dxil_rdat::{Subobject, SubobjectData};
+pub use requirements::Requirements;
+use scan::Scanner;
+
+use crate::{ShaderFlags, derive};
+
+/// The facts that follow from a module's code, for the validator version that its metadata names.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    flags: ShaderFlags,
+    functions: Vec<Option<Requirements>>,
+    /// By position among the UAVs.
+    atomic_64_uavs: Vec<bool>,
+}
+
+impl Analysis {
+    /// Analyses a module in one pass over its instructions.
+    pub fn new(module: &Module, metadata: &DxilMetadata) -> Self {
+        Self::with_subobjects(module, metadata, &derive::subobjects(metadata))
+    }
+
+    /// The same for a library whose subobjects have moved to RDAT. For validators 1.5 to 1.7 they
+    /// can set a flag.
+    pub fn with_subobjects(
+        module: &Module,
+        metadata: &DxilMetadata,
+        subobjects: &[Subobject],
+    ) -> Self {
+        let validator = metadata.validator_version;
+        let entries = entries_by_function(module, metadata);
+        let everywhere = validator.at_least(1, 5)
+            && !validator.at_least(1, 8)
+            && subobjects.iter().any(needs_tier_1_1);
+
+        let mut scanner = Scanner::new(module, metadata);
+        let mut functions = vec![None; module.function_table_len()];
+        for &function in module.functions().iter().filter(|&&id| !module.is_declaration(id)) {
+            let mut needs = scanner.function(function, entries[function.index()]);
+            if everywhere {
+                needs.flags |= ShaderFlags::RAYTRACING_TIER_1_1;
+            }
+            functions[function.index()] = Some(needs);
+        }
+        if validator.at_least(1, 8) {
+            pass_to_callers(&mut functions, &mut scanner.calls);
+        }
+
+        let mut flags = ShaderFlags::empty();
+        for (needs, entry) in functions.iter_mut().zip(entries) {
+            if let Some(needs) = needs {
+                needs.settle(metadata, entry);
+                flags |= needs.flags;
+            }
+        }
+        Self {
+            flags: module_flags(flags, metadata),
+            functions,
+            atomic_64_uavs: scanner.atomic_64_uavs,
+        }
+    }
+
+    /// The flags that the module should declare. Options and unknown bits are the declared ones.
+    pub fn flags(&self) -> ShaderFlags {
+        self.flags
+    }
+
+    /// What a defined function needs. From validator 1.8 that includes what its callees need.
+    pub fn function(&self, function: FunctionId) -> Option<&Requirements> {
+        self.functions.get(function.index())?.as_ref()
+    }
+
+    /// Whether a 64-bit atomic works on the UAV at this position.
+    pub fn has_atomic_64(&self, uav: usize) -> bool {
+        self.atomic_64_uavs.get(uav) == Some(&true)
+    }
+
+    /// Stores the flags, and the marks on UAVs with 64-bit atomics, in the metadata that was
+    /// analysed. Says whether anything changed.
+    pub fn apply(&self, metadata: &mut DxilMetadata) -> bool {
+        let declared = ShaderFlags::declared(metadata);
+        let mut changed = declared != self.flags;
+        if (declared ^ self.flags).contains(ShaderFlags::VIEW_ID) {
+            refit_view_id_state(metadata, self.flags.contains(ShaderFlags::VIEW_ID));
+        }
+        if let Some(first) = metadata.entry_points.first_mut() {
+            first.properties.flags = self.flags.bits();
+        }
+        if metadata.validator_version.at_least(1, 6) {
+            for (uav, &used) in metadata.resources.uavs.iter_mut().zip(&self.atomic_64_uavs) {
+                changed |= std::mem::replace(&mut uav.atomic_64_use, used) != used;
+            }
+        }
+        changed
+    }
+
+    /// Whether the validator would refuse the flags that are declared.
+    pub(crate) fn contradicts(&self, metadata: &DxilMetadata) -> bool {
+        (ShaderFlags::declared(metadata) ^ self.flags).intersects(ShaderFlags::CHECKED)
+    }
+}
+
+/// The shader that each function is, by [`FunctionId::index`].
+pub(crate) fn entries_by_function<'a>(
+    module: &Module,
+    metadata: &'a DxilMetadata,
+) -> Vec<Option<&'a EntryPoint>> {
+    let mut entries = vec![None; module.function_table_len()];
+    for entry in metadata.shaders() {
+        if let Some(slot) = entry.function.and_then(|function| entries.get_mut(function.index())) {
+            *slot = Some(entry);
+        }
+    }
+    entries
+}
+
+fn needs_tier_1_1(subobject: &Subobject) -> bool {
+    const ALLOW_ADDITIONS: u32 = 4;
+    match subobject.data {
+        SubobjectData::PipelineConfig1 { .. } => true,
+        SubobjectData::StateObjectConfig { flags } => flags & ALLOW_ADDITIONS != 0,
+        _ => false,
+    }
+}
+
+/// `calls` pairs each callee with a caller. Needs only grow, so cycles come to rest.
+fn pass_to_callers(
+    functions: &mut [Option<Requirements>],
+    calls: &mut Vec<(FunctionId, FunctionId)>,
+) {
+    calls.sort_unstable();
+    calls.dedup();
+    let mut pending: Vec<_> = calls.chunk_by(|a, b| a.0 == b.0).map(|calls| calls[0].0).collect();
+    while let Some(callee) = pending.pop() {
+        let Some(inherited) = functions[callee.index()] else { continue };
+        let first = calls.partition_point(|call| call.0 < callee);
+        for &(_, caller) in calls[first..].iter().take_while(|call| call.0 == callee) {
+            if let Some(needs) = &mut functions[caller.index()] {
+                let before = *needs;
+                needs.merge(inherited);
+                pending.extend((*needs != before).then_some(caller));
+            }
+        }
+    }
+}
+
+/// Adds what the declarations say to the flags of all functions.
+fn module_flags(mut flags: ShaderFlags, metadata: &DxilMetadata) -> ShaderFlags {
+    use ShaderKind as Kind;
+    let (validator, resources) = (metadata.validator_version, &metadata.resources);
+    if flags.contains(ShaderFlags::USES_DERIVATIVES)
+        && matches!(metadata.kind, Kind::MESH | Kind::AMPLIFICATION)
+    {
+        flags |= ShaderFlags::DERIVATIVES_IN_MESH_AND_AMPLIFICATION;
+    }
+    flags -= ShaderFlags::USES_DERIVATIVES | ShaderFlags::REQUIRES_GROUP;
+
+    let slots: u64 = resources.uavs.iter().map(|uav| u64::from(uav.range_size)).sum();
+    let counted = if validator.at_least(1, 6) { slots } else { resources.uavs.len() as u64 };
+    flags.set(ShaderFlags::MAX_64_UAVS, counted > 8);
+    let unusual_stage = if validator.at_least(1, 8) {
+        matches!(metadata.kind, Kind::VERTEX | Kind::HULL | Kind::DOMAIN | Kind::GEOMETRY)
+    } else {
+        !matches!(metadata.kind, Kind::COMPUTE | Kind::PIXEL)
+    };
+    flags.set(ShaderFlags::UAVS_AT_EVERY_STAGE, slots > 0 && unusual_stage);
+    let ordered = resources.uavs.iter().any(|uav| uav.rasterizer_ordered);
+    flags.set(ShaderFlags::RASTERIZER_ORDERED_VIEWS, ordered);
+    let mut kinds = resources.srvs.iter().chain(&resources.uavs).map(|view| view.kind);
+    flags.set(
+        ShaderFlags::RAW_AND_STRUCTURED_BUFFERS,
+        kinds
+            .any(|kind| matches!(kind, ResourceKind::RAW_BUFFER | ResourceKind::STRUCTURED_BUFFER)),
+    );
+    let derived = ShaderFlags::CHECKED | ShaderFlags::RASTERIZER_ORDERED_VIEWS;
+    flags | ShaderFlags::declared(metadata).difference(derived)
+}
+
+/// The state has view id masks exactly when the flag is set. New ones name every output, which is
+/// always safe.
+fn refit_view_id_state(metadata: &mut DxilMetadata, uses_view_id: bool) {
+    let (words, kind) = (&metadata.view_id_state, metadata.kind);
+    let Ok(mut state) = ViewIdState::from_words(words, kind, !uses_view_id) else { return };
+    let third = state.patch_constant_or_primitive.iter_mut().filter(|_| kind != ShaderKind::DOMAIN);
+    for part in state.outputs.iter_mut().chain(third) {
+        // No signature has more scalars, whatever a damaged count claims.
+        let scalars = if uses_view_id { part.scalars.min(1024) } else { 0 };
+        let words =
+            (0..scalars).step_by(32).map(|first| u32::MAX >> (32 - (scalars - first).min(32)));
+        part.view_id_mask = words.collect();
+    }
+    metadata.view_id_state = state.to_words();
+}

@@ -1,0 +1,272 @@
+//! Finds the flags of one function, apart from its callees.
+//!
+//! The validator refuses a surplus flag just as a missing one, so this keeps the blind spots that
+//! each validator version has.
+
+use dxil_base::{ResourceClass, ResourceKind, SemanticKind, ShaderKind};
+use dxil_ir::{BinOp, CastOp, Constant, FunctionId, Inst, InstId, Module, Type, Value};
+use dxil_metadata::{DxilMetadata, EntryPoint, Resource, ResourceProperties};
+use dxil_ops::{Call, Op, Traits, is_op_function};
+
+use super::requirements::{Barrier, Requirements, takes_derivatives};
+use crate::ShaderFlags as F;
+use crate::{GROUP_SHARED, Handles, Origin};
+
+pub(super) struct Scanner<'a> {
+    module: &'a Module,
+    metadata: &'a DxilMetadata,
+    handles: Handles<'a>,
+    /// The flags that a result or operand of each type sets.
+    type_flags: Vec<F>,
+    /// What every function starts with.
+    initial: F,
+    /// Each defined callee with a caller.
+    pub(super) calls: Vec<(FunctionId, FunctionId)>,
+    pub(super) atomic_64_uavs: Vec<bool>,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(module: &'a Module, metadata: &'a DxilMetadata) -> Self {
+        let flags_of = |ty| match module.ty(ty) {
+            Type::Double => F::DOUBLES,
+            Type::Half | Type::Int(16) => F::LOW_PRECISION,
+            Type::Int(64) => F::INT64_OPS,
+            Type::Pointer { address_space: GROUP_SHARED, .. } => F::REQUIRES_GROUP,
+            _ => F::empty(),
+        };
+        let uavs = &metadata.resources.uavs;
+        let options = F::NATIVE_LOW_PRECISION | F::DISABLE_OPTIMIZATIONS | F::ALL_RESOURCES_BOUND;
+        let mut initial = F::declared(metadata) & options;
+        if !metadata.validator_version.at_least(1, 8) {
+            initial.extend(uavs.iter().map(|uav| uav_flags(uav.kind)));
+        }
+        Self {
+            module,
+            metadata,
+            handles: Handles::new(module, metadata),
+            type_flags: module.types().map(flags_of).collect(),
+            initial,
+            calls: Vec::new(),
+            atomic_64_uavs: vec![false; uavs.len()],
+        }
+    }
+
+    pub(super) fn function(
+        &mut self,
+        function: FunctionId,
+        entry: Option<&EntryPoint>,
+    ) -> Requirements {
+        let module = self.module;
+        let mut needs = Requirements { flags: self.initial, ..Requirements::NONE };
+        for inst in module.function_insts(function) {
+            match module.as_call(inst) {
+                None => needs.flags |= self.plain_flags(inst),
+                Some((callee, _)) if is_op_function(module, callee) => {
+                    let types = self.type_flags(inst);
+                    needs.flags |= types;
+                    if let Some(call) = Call::new(module, inst) {
+                        needs.merge(Requirements::of_call(module, self.metadata, call));
+                        self.add_operation(call, types, &mut needs.flags);
+                    }
+                }
+                Some((callee, _)) if module.is_declaration(callee) => {}
+                Some((callee, _)) => self.calls.push((callee, function)),
+            }
+        }
+        if let Some(entry) = entry {
+            needs.flags |= self.entry_flags(entry, needs.flags);
+        }
+        needs.flags -= self.unknown_flags();
+        needs
+    }
+
+    /// The flags that this module may not have, or that its validator does not set.
+    fn unknown_flags(&self) -> F {
+        let (metadata, mut flags) = (self.metadata, F::empty());
+        let before = |minor| !metadata.validator_version.at_least(1, minor);
+        flags.set(F::BARYCENTRICS, before(6));
+        flags.set(F::USES_DERIVATIVES | F::REQUIRES_GROUP, before(8));
+        flags.set(F::DERIVATIVES_IN_MESH_AND_AMPLIFICATION, before(8) && metadata.is_library());
+        flags.set(F::SAMPLER_FEEDBACK, before(9));
+        let promised = F::declared(metadata).contains(F::RESOURCES_DO_NOT_ALIAS);
+        flags.set(F::RESOURCES_DO_NOT_ALIAS, !promised || !metadata.version.at_least(1, 7));
+        flags
+    }
+
+    #[inline]
+    fn type_flags(&self, inst: InstId) -> F {
+        let of = |value: Value| self.type_flags[self.module.type_of(value).index()];
+        self.module
+            .operands(inst)
+            .iter()
+            .fold(of(inst.into()), |flags, &operand| flags | of(operand))
+    }
+
+    #[inline]
+    fn plain_flags(&self, inst: InstId) -> F {
+        use CastOp::{FpToSi, FpToUi, SiToFp, UiToFp};
+        let types = self.type_flags(inst);
+        if types.is_empty() {
+            return types;
+        }
+        match self.module.inst(inst) {
+            Inst::ExtractElement { .. } | Inst::InsertElement { .. } | Inst::Call { .. } => {
+                F::empty()
+            }
+            Inst::Binary { op: BinOp::FDiv, .. }
+            | Inst::Cast { op: FpToSi | FpToUi | SiToFp | UiToFp, .. } => {
+                types | when(types.contains(F::DOUBLES), F::DOUBLE_EXTENSIONS)
+            }
+            Inst::AtomicRmw { .. } | Inst::CmpXchg { .. } => {
+                types | when(types.contains(F::INT64_OPS), F::ATOMIC_INT64_ON_GROUP_SHARED)
+            }
+            _ => types,
+        }
+    }
+
+    fn add_operation(&mut self, call: Call<'a>, types: F, flags: &mut F) {
+        let (op, args) = (call.op(), call.args());
+        let traits = call.info().map_or(Traits::empty(), |info| info.traits());
+        *flags |= when(traits.contains(Traits::WAVE), F::WAVE_OPS)
+            | when(traits.contains(Traits::FEEDBACK), F::SAMPLER_FEEDBACK)
+            | when(takes_derivatives(op), F::USES_DERIVATIVES);
+        let added = match op {
+            Op::CHECK_ACCESS_FULLY_MAPPED => F::TILED_RESOURCES,
+            Op::MSAD => F::MSAD,
+            Op::FMA => when(types.contains(F::DOUBLES), F::DOUBLE_EXTENSIONS),
+            Op::INNER_COVERAGE => F::INNER_COVERAGE,
+            Op::VIEW_ID => F::VIEW_ID,
+            Op::ATTRIBUTE_AT_VERTEX => F::BARYCENTRICS,
+            Op::ALLOCATE_RAY_QUERY | Op::ALLOCATE_RAY_QUERY2 | Op::GEOMETRY_INDEX => {
+                F::RAYTRACING_TIER_1_1
+            }
+            Op::START_VERTEX_LOCATION | Op::START_INSTANCE_LOCATION => F::EXTENDED_COMMAND_INFO,
+            Op::GET_GROUP_WAVE_INDEX | Op::GET_GROUP_WAVE_COUNT => F::REQUIRES_GROUP,
+            Op::SAMPLE_CMP_LEVEL | Op::TEXTURE_GATHER_RAW => F::ADVANCED_TEXTURE_OPS,
+            Op::TEXTURE_STORE_SAMPLE => F::ADVANCED_TEXTURE_OPS | F::WRITEABLE_MSAA_TEXTURES,
+            Op::TEXTURE_LOAD => offset_flags(args, 5) | self.load_flags(args),
+            Op::BUFFER_LOAD => self.load_flags(args),
+            Op::SAMPLE_LEVEL | Op::SAMPLE_CMP_LEVEL_ZERO => offset_flags(args, 6),
+            Op::SAMPLE | Op::SAMPLE_BIAS | Op::SAMPLE_GRAD | Op::SAMPLE_CMP => {
+                // Only a function's last sample decides this flag.
+                flags.remove(F::SAMPLE_CMP_GRADIENT_OR_BIAS);
+                offset_flags(args, 6) | self.clamp_flags(args)
+            }
+            Op::SAMPLE_CMP_BIAS | Op::SAMPLE_CMP_GRAD => {
+                F::SAMPLE_CMP_GRADIENT_OR_BIAS | offset_flags(args, 6) | self.clamp_flags(args)
+            }
+            Op::ATOMIC_BIN_OP | Op::ATOMIC_COMPARE_EXCHANGE if types.contains(F::INT64_OPS) => {
+                self.atomic_64_flags(args)
+            }
+            Op::CREATE_HANDLE_FROM_HEAP => {
+                match args.get(1).and_then(|&arg| self.module.as_int(arg)) {
+                    Some(1..) => F::SAMPLER_DESCRIPTOR_HEAP_INDEXING,
+                    _ => F::RESOURCE_DESCRIPTOR_HEAP_INDEXING,
+                }
+            }
+            Op::CREATE_HANDLE | Op::CREATE_HANDLE_FOR_LIB | Op::ANNOTATE_HANDLE
+                if self.metadata.validator_version.at_least(1, 8) =>
+            {
+                self.uav(call).map_or(F::empty(), |uav| uav_flags(uav.kind()))
+            }
+            _ if traits.contains(Traits::BARRIER) => {
+                when(Barrier::of(self.module, call).needs_group(), F::REQUIRES_GROUP)
+            }
+            _ => F::empty(),
+        };
+        *flags |= added;
+    }
+
+    /// The declared UAV whose handle `call` makes. An element of a library's array is not seen.
+    fn declared_uav(&self, call: Call<'_>) -> Option<(Origin, &'a Resource)> {
+        let handle = self.handles.made_by(call)?;
+        let seen = handle.origin != Origin::Global || self.handles.loads_whole_global(call);
+        let uav =
+            handle.resource.filter(|resource| seen && resource.class == ResourceClass::UAV)?;
+        Some((handle.origin, uav))
+    }
+
+    /// The properties of the handle that `call` gives, if it is a UAV's.
+    fn uav(&self, call: Call<'_>) -> Option<ResourceProperties> {
+        const IS_UAV: u32 = 1 << 12;
+        if call.op() == Op::ANNOTATE_HANDLE {
+            return self.handles.annotation(call).filter(|said| said.raw()[0] & IS_UAV != 0);
+        }
+        let (_, uav) = self.declared_uav(call).filter(|(origin, _)| *origin != Origin::Binding)?;
+        Some(ResourceProperties::of_resource(self.module, uav))
+    }
+
+    fn load_flags(&self, args: &[Value]) -> F {
+        let uav = args.first().and_then(|&handle| self.uav(self.handles.source(handle)?));
+        let any_counts = !self.metadata.validator_version.at_least(1, 1);
+        let wide = uav.is_some_and(|uav| any_counts || uav.component_count() > Some(1));
+        when(wide, F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS)
+    }
+
+    fn clamp_flags(&self, args: &[Value]) -> F {
+        let clamps = args.last().is_some_and(|&clamp| match self.module.as_constant(clamp) {
+            Some(Constant::Null | Constant::Undef) => false,
+            Some(Constant::Float(bits)) => f32::from_bits(bits as u32) != 0.0,
+            _ => true,
+        });
+        when(clamps && self.metadata.validator_version.at_least(1, 8), F::TILED_RESOURCES)
+    }
+
+    fn atomic_64_flags(&mut self, args: &[Value]) -> F {
+        let source = args.first().and_then(|&handle| self.handles.source(handle));
+        let typed = source.and_then(|call| self.uav(call)?.component_count()).is_some();
+        let annotated = source.filter(|call| call.op() == Op::ANNOTATE_HANDLE);
+        let inner = annotated.and_then(|call| Call::of_value(self.module, *call.args().first()?));
+        let declared = inner.and_then(|call| self.declared_uav(call));
+        let declared = declared.filter(|(origin, _)| *origin != Origin::Range);
+        let position =
+            declared.and_then(|(_, uav)| self.metadata.resources.uavs.element_offset(uav));
+        if let Some(position) = position {
+            self.atomic_64_uavs[position] = true;
+        }
+        when(typed, F::ATOMIC_INT64_ON_TYPED_RESOURCE)
+            | when(position.is_none(), F::ATOMIC_INT64_ON_HEAP_RESOURCE)
+    }
+
+    fn entry_flags(&self, entry: &EntryPoint, found: F) -> F {
+        use SemanticKind as S;
+        let kind = self.metadata.kind_of(entry);
+        let tessellates = matches!(kind, ShaderKind::HULL | ShaderKind::DOMAIN);
+        let index_in = kind == ShaderKind::GEOMETRY
+            || tessellates && self.metadata.validator_version.at_least(1, 4);
+        let index_out = kind == ShaderKind::VERTEX || tessellates;
+        let inputs = entry.signatures.input.iter().map(|element| (element.semantic, true));
+        let outputs = entry.signatures.output.iter().map(|element| (element.semantic, false));
+        let of_element = |(semantic, is_input)| match (semantic, is_input) {
+            (S::VIEWPORT_ARRAY_INDEX | S::RENDER_TARGET_ARRAY_INDEX, _) => {
+                when(if is_input { index_in } else { index_out }, F::VIEWPORT_AND_RT_ARRAY_INDEX)
+            }
+            (S::SHADING_RATE, _) => F::SHADING_RATE,
+            (S::BARYCENTRICS, true) => F::BARYCENTRICS,
+            (S::STENCIL_REF, false) => when(kind == ShaderKind::PIXEL, F::STENCIL_REF),
+            (S::INNER_COVERAGE, false) => when(kind == ShaderKind::PIXEL, F::INNER_COVERAGE),
+            _ => F::empty(),
+        };
+        let mesh_derivatives = found.contains(F::USES_DERIVATIVES)
+            && matches!(kind, ShaderKind::MESH | ShaderKind::AMPLIFICATION);
+        inputs.chain(outputs).map(of_element).collect::<F>()
+            | when(mesh_derivatives, F::DERIVATIVES_IN_MESH_AND_AMPLIFICATION)
+    }
+}
+
+#[inline]
+fn when(condition: bool, flags: F) -> F {
+    if condition { flags } else { F::empty() }
+}
+
+fn uav_flags(kind: ResourceKind) -> F {
+    let multisampled =
+        matches!(kind, ResourceKind::TEXTURE_2D_MS | ResourceKind::TEXTURE_2D_MS_ARRAY);
+    F::RESOURCES_DO_NOT_ALIAS | when(multisampled, F::WRITEABLE_MSAA_TEXTURES)
+}
+
+/// For the three texel offsets that start at `first`.
+fn offset_flags(args: &[Value], first: usize) -> F {
+    let varies = args.iter().skip(first).take(3).any(|offset| !offset.is_constant());
+    when(varies, F::ADVANCED_TEXTURE_OPS)
+}

@@ -1,0 +1,166 @@
+//! The instruction statistics of `dx.counters`.
+
+use std::collections::BTreeMap;
+
+use dxil_ir::{BinOp, CastOp, Constant, DataLayout, Inst, Linkage, Module, Type, TypeId, Value};
+use dxil_metadata::Text;
+use dxil_ops::{Call, Op};
+use hashbrown::HashMap;
+
+use super::is_group_shared;
+
+/// Counts a module's instructions and arrays as DXC does for reflection: by name, without zeros.
+///
+/// Calls of `llvm.dbg.*` are not counted, because DXC counts after removing them.
+pub fn counters(module: &Module) -> Vec<(Text, u32)> {
+    let layout = DataLayout::new(module);
+    let size = |ty| layout.size(ty).unwrap_or(0) as u32;
+    let mut arrays = Arrays { module, known: HashMap::new() };
+    let mut counts = BTreeMap::<&str, u32>::new();
+    let mut add = |name, count| {
+        let total = counts.entry(name).or_default();
+        *total = total.wrapping_add(count);
+    };
+    for &global in module.globals() {
+        if let Some(memory) = arrays.behind(global.into()) {
+            add(memory.bytes, size(module.value_type(global)));
+        }
+    }
+    for inst in module.functions().iter().flat_map(|&function| module.function_insts(function)) {
+        if module
+            .as_call(inst)
+            .is_some_and(|(callee, _)| module.name(callee).starts_with(b"llvm.dbg."))
+        {
+            continue;
+        }
+        add("insts", 1);
+        match module.inst(inst) {
+            Inst::Alloca { allocated, .. } if is_array(module, allocated) => {
+                add(LOCAL.bytes, size(allocated))
+            }
+            Inst::Load { pointer, .. } | Inst::Store { pointer, .. } => {
+                arrays.behind(pointer).into_iter().for_each(|memory| add(memory.accesses, 1));
+            }
+            Inst::Call { .. } => {
+                let names = Call::new(module, inst).map_or(&[][..], |call| of_operation(call.op()));
+                names.iter().for_each(|name| add(name, 1));
+            }
+            other => of_instruction(other).into_iter().for_each(|name| add(name, 1)),
+        }
+    }
+    counts
+        .into_iter()
+        .filter(|&(_, count)| count != 0)
+        .map(|(name, count)| (name.into(), count))
+        .collect()
+}
+
+fn of_instruction(inst: Inst<'_>) -> Option<&'static str> {
+    use {BinOp::*, CastOp::*};
+    Some(match inst {
+        Inst::Binary { op: FAdd | FSub | FMul | FDiv | FRem, .. }
+        | Inst::Cast { op: FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt, .. } => "floats",
+        Inst::Compare { predicate, .. } if predicate.is_float() => "floats",
+        Inst::Binary { op: Add | Sub | Mul | SDiv | SRem | AShr, .. }
+        | Inst::Cast { op: Trunc | SExt, .. }
+        | Inst::Compare { .. } => "ints",
+        Inst::Binary { .. } | Inst::Cast { op: ZExt, .. } => "uints",
+        Inst::AtomicRmw { .. } | Inst::CmpXchg { .. } => "atomic",
+        Inst::Fence { .. } => "fence",
+        Inst::CondBr { .. } => "branches",
+        _ => return None,
+    })
+}
+
+fn of_operation(op: Op) -> &'static [&'static str] {
+    match op.raw() {
+        6..=29 | 35 | 36 | 47 | 54..=56 | 162 | 311 => &["floats"],
+        37 | 38 | 41 | 48 | 51 | 163 => &["ints"],
+        30..=34 | 39 | 40 | 42..=45 | 49 | 50 | 52 | 53 | 164 => &["uints"],
+        309 | 310 => &["ints", "uints"],
+        70 | 78 | 79 => &["atomic"],
+        80 | 244..=246 => &["barrier"],
+        97 => &["gs_emit"],
+        98 => &["gs_cut"],
+        99 => &["gs_emit", "gs_cut"],
+        4 | 103 | 104 => &["sig_ld"],
+        5 | 106 | 171 | 172 => &["sig_st"],
+        60 | 62 | 73 | 223 => &["tex_norm"],
+        61 => &["tex_bias"],
+        63 => &["tex_grad"],
+        64 | 65 | 74 | 224 | 254 | 255 => &["tex_cmp"],
+        66 | 68 | 139 | 303 => &["tex_load"],
+        67 | 69 | 140 | 174..=177 | 225 | 304 => &["tex_store"],
+        _ => &[],
+    }
+}
+
+/// The two counters of a kind of array.
+#[derive(Clone, Copy)]
+struct Memory {
+    bytes: &'static str,
+    accesses: &'static str,
+}
+
+const LOCAL: Memory = Memory { bytes: "array_local_bytes", accesses: "array_local_ldst" };
+const STATIC: Memory = Memory { bytes: "array_static_bytes", accesses: "array_static_ldst" };
+const SHARED: Memory = Memory { bytes: "array_tgsm_bytes", accesses: "array_tgsm_ldst" };
+
+fn is_array(module: &Module, ty: TypeId) -> bool {
+    matches!(module.ty(ty), Type::Array { .. })
+}
+
+struct Arrays<'a> {
+    module: &'a Module,
+    known: HashMap<Value, Option<Memory>>,
+}
+
+impl Arrays<'_> {
+    /// The kind of array that a pointer leads into, if it is counted.
+    fn behind(&mut self, mut pointer: Value) -> Option<Memory> {
+        let mut path = Vec::new();
+        let memory = loop {
+            if let Some(&known) = self.known.get(&pointer) {
+                break known;
+            }
+            let Some(base) = self.base(pointer) else { break self.variable(pointer) };
+            // Unreachable code may hold a cycle, which this entry ends.
+            self.known.insert(pointer, None);
+            path.push(std::mem::replace(&mut pointer, base));
+        };
+        self.known.extend(path.into_iter().map(|pointer| (pointer, memory)));
+        memory
+    }
+
+    fn base(&self, pointer: Value) -> Option<Value> {
+        let operation = match self.module.as_constant(pointer) {
+            Some(Constant::Expr(Inst::Cast { op: CastOp::AddrSpaceCast, .. })) => return None,
+            Some(Constant::Expr(expression)) => expression,
+            _ => self.module.inst(pointer.as_inst()?),
+        };
+        match operation {
+            Inst::GetElementPtr { pointer, .. } => Some(pointer),
+            Inst::Cast { op: CastOp::BitCast | CastOp::AddrSpaceCast, value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    fn variable(&self, pointer: Value) -> Option<Memory> {
+        let module = self.module;
+        let Type::Pointer { pointee, address_space } = module.ty(module.type_of(pointer)) else {
+            return None;
+        };
+        let memory = match pointer.as_global() {
+            Some(global) if is_group_shared(module, global) => SHARED,
+            Some(global) => {
+                let global = module.global(global);
+                let is_static = !global.constant && global.symbol.linkage == Linkage::Internal;
+                (is_static && address_space == 0).then_some(STATIC)?
+            }
+            None => {
+                matches!(module.inst(pointer.as_inst()?), Inst::Alloca { .. }).then_some(LOCAL)?
+            }
+        };
+        is_array(module, pointee).then_some(memory)
+    }
+}

@@ -1,0 +1,126 @@
+//! Takes out of a module what DXC leaves out of the DXIL part.
+
+use dxil_ir::{Metadata, Module, Uses};
+use dxil_metadata::{DxilMetadata, Text};
+
+use crate::{Error, ShaderFlags};
+
+const MODULE_FLAGS: &str = "llvm.module.flags";
+
+fn is_debug_name(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.dbg.")
+}
+
+fn is_source_name(name: &[u8]) -> bool {
+    name.starts_with(b"dx.source.") || name == b"dx.binding.table"
+}
+
+fn flag_name(module: &Module, flag: dxil_ir::MdId) -> Option<&[u8]> {
+    match module.metadata((*module.md_operands(flag).get(1)?)?) {
+        Metadata::String(name) => Some(name),
+        _ => None,
+    }
+}
+
+/// Whether a module has debug info, or at least line numbers.
+pub fn has_debug_info(module: &Module) -> bool {
+    let flags = module.named_nodes(MODULE_FLAGS).unwrap_or_default();
+    flags.iter().any(|&flag| flag_name(module, flag) == Some(b"Debug Info Version"))
+        || module.named_metadata().any(|(name, _)| is_debug_name(name))
+}
+
+/// Removes debug info, line numbers and embedded sources. Says whether there were any.
+pub fn strip_debug_info(module: &mut Module) -> Result<bool, Error> {
+    if !has_debug_info(module) {
+        return Ok(false);
+    }
+    let functions = module.functions().iter().copied();
+    let (markers, functions): (Vec<_>, Vec<_>) = functions
+        .partition(|&id| matches!(module.name(id), b"llvm.dbg.declare" | b"llvm.dbg.value"));
+    let insts: Vec<_> = functions.iter().flat_map(|&id| module.function_insts(id)).collect();
+    for inst in insts {
+        if module.as_call(inst).is_some_and(|(callee, _)| markers.contains(&callee)) {
+            module.remove_inst(inst)?;
+        } else {
+            module.set_debug_loc(inst, None)?;
+        }
+    }
+    module.set_functions(functions)?;
+
+    let mut flags = module.named_nodes(MODULE_FLAGS).unwrap_or_default().to_vec();
+    flags.retain(|&flag| {
+        !matches!(flag_name(module, flag), Some(b"Dwarf Version" | b"Debug Info Version"))
+    });
+    module.retain_named_metadata(|name| {
+        !is_debug_name(name) && !is_source_name(name) && name != MODULE_FLAGS.as_bytes()
+    });
+    if !flags.is_empty() {
+        module.set_named_nodes(MODULE_FLAGS, &flags)?;
+    }
+    Ok(true)
+}
+
+/// Removes what only reflection needs: the names of blocks and instructions, type annotations,
+/// unused globals and, outside a library, the names of resources.
+pub fn strip_reflection(module: &mut Module) -> Result<(), Error> {
+    let mut metadata = DxilMetadata::decode(module)?;
+    let blocks: Vec<_> = module.functions().iter().flat_map(|&id| module.blocks(id)).collect();
+    for block in blocks {
+        module.set_name(block, "")?;
+        let named = module.insts(block).filter(|&inst| !module.name(inst).is_empty());
+        for inst in named.collect::<Vec<_>>() {
+            module.set_name(inst, "")?;
+        }
+    }
+
+    let native_16_bit =
+        ShaderFlags::declared(&metadata).contains(ShaderFlags::NATIVE_LOW_PRECISION);
+    metadata.struct_annotations.clear();
+    if metadata.validator_version.at_least(1, 5) && (native_16_bit || !metadata.is_library()) {
+        metadata.function_annotations.clear();
+    }
+    if !metadata.is_library() {
+        metadata.resources.iter_mut().for_each(|resource| resource.name = Text::default());
+    }
+    remove_unused_globals(module, &mut metadata)?;
+    emit_again(&metadata, module)
+}
+
+fn remove_unused_globals(module: &mut Module, metadata: &mut DxilMetadata) -> Result<(), Error> {
+    let (uses, library) = (Uses::new(module), metadata.is_library());
+    let mut linked = hashbrown::HashSet::new();
+    for resource in metadata.resources.iter_mut() {
+        let Some(global) = resource.global(module) else { continue };
+        if library {
+            linked.insert(global);
+        } else if uses.of(global).is_empty() {
+            resource.symbol = module.undef(module.type_of(resource.symbol))?;
+        }
+    }
+    let mut globals = module.globals().to_vec();
+    globals.retain(|&global| {
+        let is_constructors = library && module.name(global) == b"llvm.global_ctors";
+        !uses.of(global).is_empty() || linked.contains(&global) || is_constructors
+    });
+    Ok(module.set_globals(globals)?)
+}
+
+/// Encodes metadata as DXC does the second time: after every node that it does not manage.
+pub(crate) fn emit_again(metadata: &DxilMetadata, module: &mut Module) -> Result<(), Error> {
+    const MANAGED: [&[u8]; 12] = [
+        b"dx.version",
+        b"dx.valver",
+        b"dx.shaderModel",
+        b"dx.intermediateOptions",
+        b"dx.resources",
+        b"dx.typeAnnotations",
+        b"dx.viewIdState",
+        b"dx.dxrPayloadAnnotations",
+        b"dx.subobjects",
+        b"dx.entryPoints",
+        b"dx.rootSignature",
+        b"dx.counters",
+    ];
+    module.retain_named_metadata(|name| !MANAGED.contains(&name));
+    Ok(metadata.encode(module)?)
+}
