@@ -20,11 +20,11 @@ fn finds_by_number_name_class_and_intrinsic() {
 
 #[test]
 fn describes_one_and_lists_many() {
-    let one = dxil(&["ops", "sin"]).success().text();
+    let one = dxil(&["ops", "sin"]).success().text().to_owned();
     for part in ["13 Sin", "dx.op.unary.T", "f16 f32 <f16> <f32>", "value: T", "llvm.sin"] {
         assert!(one.contains(part), "{one}");
     }
-    let all = dxil(&["ops"]).success().text();
+    let all = dxil(&["ops"]).success().text().to_owned();
     assert_eq!(all.lines().count(), 1 + dxil::ops::OpInfo::all().len());
 }
 
