@@ -1,0 +1,3 @@
+//! Typed metadata, against compiled shaders, random values and malformed nodes.
+
+mod corpus;

@@ -1,0 +1,3 @@
+//! Reflection, against what DXC reports and what the HLSL declares.
+
+mod d3d12;
