@@ -101,7 +101,11 @@ impl Graph {
         for (from, to, lines, style) in &self.arrows {
             // Graphviz sets a label hard against its arrow.
             let lines: Vec<_> = lines.iter().map(|line| format!(" {line} ")).collect();
-            text += &format!("  n{from} -> n{to} [label=\"{}\"{}];\n", label(&lines), attributes(*style));
+            text += &format!(
+                "  n{from} -> n{to} [label=\"{}\"{}];\n",
+                label(&lines),
+                attributes(*style)
+            );
         }
         text + "}\n"
     }
@@ -127,7 +131,8 @@ impl Graph {
         }
         for (from, to, lines, style) in &self.arrows {
             let arrow = if *style == Style::Dashed { "-.->" } else { "-->" };
-            let label = if lines.is_empty() { String::new() } else { format!("|\"{}\"|", label(lines)) };
+            let label =
+                if lines.is_empty() { String::new() } else { format!("|\"{}\"|", label(lines)) };
             text += &format!("  n{from} {arrow}{label} n{to}\n");
         }
         text
@@ -139,7 +144,11 @@ fn node_label(entry: &Entry, node: &Node) -> Vec<String> {
     let lines = [
         Some(node.id.to_string()),
         (entry.name != node.id.name).then(|| format!("function {}", short(&entry.name))),
-        Some(format!("{}{}", node.launch, threads.filter(|_| node.launch.name() != Some("thread")).unwrap_or_default())),
+        Some(format!(
+            "{}{}",
+            node.launch,
+            threads.filter(|_| node.launch.name() != Some("thread")).unwrap_or_default()
+        )),
         node.dispatch_grid.map(|size| format!("grid {}", grid(size))),
         node.max_dispatch_grid.map(|size| format!("grid up to {}", grid(size))),
         node.input.as_ref().map(|input| format!("input {}", io_facts(input).join(", "))),
@@ -192,7 +201,16 @@ fn find(module: &Module, name: Option<&str>) -> std::result::Result<FunctionId, 
         defined.iter().copied().filter(|&function| matches(function)).collect()
     };
     let names = |functions: &[FunctionId], plain: bool| {
-        let name = |&function: &_| short(if plain { demangle(&symbol(function)).into() } else { symbol(function).trim_start_matches('\u{1}').to_owned() }.as_str());
+        let name = |&function: &_| {
+            short(
+                if plain {
+                    demangle(&symbol(function)).into()
+                } else {
+                    symbol(function).trim_start_matches('\u{1}').to_owned()
+                }
+                .as_str(),
+            )
+        };
         let more = if functions.len() > 20 { ", …" } else { "" };
         functions.iter().take(20).map(name).collect::<Vec<_>>().join(", ") + more
     };
@@ -253,7 +271,8 @@ fn control_flow(module: &Module, function: FunctionId) -> Graph {
             lines.insert(0, Escaped::new(demangle(&symbol)).to_string());
         }
         graph.boxes.push((lines, if from == 0 { Style::Start } else { Style::Plain }));
-        let ways: Vec<(BlockId, String)> = match module.terminator(block).map(|id| module.inst(id)) {
+        let ways: Vec<(BlockId, String)> = match module.terminator(block).map(|id| module.inst(id))
+        {
             Some(Inst::CondBr { if_true, if_false, .. }) => {
                 vec![(if_true, "true".into()), (if_false, "false".into())]
             }
@@ -264,7 +283,9 @@ fn control_flow(module: &Module, function: FunctionId) -> Graph {
             _ => module.successors(block).iter().map(|&to| (to, String::new())).collect(),
         };
         let mut labels: BTreeMap<usize, Vec<String>> = BTreeMap::new();
-        for (to, label) in ways.into_iter().filter_map(|(to, label)| Some((*positions.get(&to)?, label))) {
+        for (to, label) in
+            ways.into_iter().filter_map(|(to, label)| Some((*positions.get(&to)?, label)))
+        {
             labels.entry(to).or_default().extend(Some(label).filter(|label| !label.is_empty()));
         }
         graph.arrows.extend(labels.into_iter().map(|(to, label)| {

@@ -70,6 +70,10 @@ pub(super) fn reflect(input: &Input) -> Result<Reflection> {
 
 /// The module with the code, whatever form the input has.
 pub(super) fn module(input: &Input) -> Result<Module> {
+    if input.kind == Kind::Listing {
+        let parsed = dxil::text::SourceMap::parse(&input.bytes, input::limits());
+        return parsed.map(|(module, _)| module).map_err(|error| input.reject(error));
+    }
     let mut module = Module::new();
     let mut reader = dxil::bitcode::Reader::with_limits(input::limits());
     reader.read_into(input.bitcode()?, &mut module).map_err(|error| input.reject(error))?;
@@ -251,10 +255,16 @@ fn attributes(entry: &Entry) -> Vec<(&'static str, String)> {
         add("patch function", optional(patch.patch_constant_function.as_deref().map(text)));
     }
     if let Some(Mesh { topology, max_vertices, max_primitives, .. }) = &entry.mesh {
-        add("emits", format!("{topology}, up to {max_vertices} vertices, {max_primitives} primitives"));
+        add(
+            "emits",
+            format!("{topology}, up to {max_vertices} vertices, {max_primitives} primitives"),
+        );
     }
     if let Some(node) = &entry.node {
-        add("node", list([Some(node.id.to_string()), when(node.is_program_entry, "program entry")]));
+        add(
+            "node",
+            list([Some(node.id.to_string()), when(node.is_program_entry, "program entry")]),
+        );
         add("launch", node.launch.to_string());
         add("dispatch grid", optional(node.dispatch_grid.map(grid)));
         add("largest grid", optional(node.max_dispatch_grid.map(grid)));
@@ -280,7 +290,8 @@ fn describe_io(io: &NodeIo) -> String {
 
 /// What there is to say of an input or output, beyond its type and target.
 pub(super) fn io_facts(io: &NodeIo) -> Vec<String> {
-    let size = if io.record_size == 0 { "empty".into() } else { count(io.record_size as usize, "byte") };
+    let size =
+        if io.record_size == 0 { "empty".into() } else { count(io.record_size as usize, "byte") };
     let facts = [
         Some(size),
         io.max_records.map(|most| format!("up to {}", count(most as usize, "record"))),

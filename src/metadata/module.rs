@@ -93,7 +93,13 @@ impl DxilMetadata {
 
     /// Replaces a module's metadata with this. Named nodes keep their places, new ones go where DXC
     /// puts them, and those of other names are left alone. After an error none has changed.
+    ///
+    /// A module that already holds these values is not touched. Otherwise integers get the widths
+    /// that DXC gives them.
     pub fn encode(&self, module: &mut Module) -> Result<(), Error> {
+        if Self::decode(module).is_ok_and(|present| present == *self) {
+            return Ok(());
+        }
         named::encode(self, module)
     }
 

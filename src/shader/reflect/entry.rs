@@ -136,7 +136,8 @@ impl Entry {
             if kind == ShaderKind::MESH { (Vec::new(), third) } else { (third, Vec::new()) };
         let hull = properties.hull.as_ref();
         let patch = hull.map(|hull| (hull.domain, hull.input_control_points));
-        let patch = patch.or(properties.domain.map(|state| (state.domain, state.input_control_points)));
+        let patch =
+            patch.or(properties.domain.map(|state| (state.domain, state.input_control_points)));
         let symbol = lossy(&entry.name);
         Self {
             name: dxil_rdat::demangle(&symbol).into(),

@@ -183,7 +183,9 @@ impl<'a> Layouts<'a> {
             return Ok(Vec::new());
         };
         if depth > DEEPEST {
-            return Err(Error::Invalid(format!("a buffer's structs nest more than {DEEPEST} deep")));
+            return Err(Error::Invalid(format!(
+                "a buffer's structs nest more than {DEEPEST} deep"
+            )));
         }
         // An empty struct has one member for padding, or only resources.
         if annotation.size == 0 && depth > 0 {
@@ -193,7 +195,9 @@ impl<'a> Layouts<'a> {
         for ((index, &member), field) in (0..).zip(fields).zip(&annotation.fields) {
             let offset = match packing {
                 Packing::Rows => field.offset.unwrap_or(0),
-                Packing::Natural => saturate(self.sizes.offset(self.module, ty, index).unwrap_or(0)),
+                Packing::Natural => {
+                    saturate(self.sizes.offset(self.module, ty, index).unwrap_or(0))
+                }
             };
             let (mut member, element) = self.describe(member, field, offset)?;
             if member.class == MemberClass::Struct {
@@ -365,8 +369,12 @@ fn source_name(name: &str) -> &str {
 }
 
 fn is_resource(struct_name: &str) -> bool {
-    const PLAIN: [&str; 4] =
-        ["SamplerState", "SamplerComparisonState", "ByteAddressBuffer", "RaytracingAccelerationStructure"];
+    const PLAIN: [&str; 4] = [
+        "SamplerState",
+        "SamplerComparisonState",
+        "ByteAddressBuffer",
+        "RaytracingAccelerationStructure",
+    ];
     let name = source_name(struct_name);
     let accesses = ["RW", "RasterizerOrdered", "Append", "Consume", "Feedback"];
     let name = accesses.iter().find_map(|access| name.strip_prefix(access)).unwrap_or(name);

@@ -153,7 +153,8 @@ impl NodeIo {
 }
 
 pub(super) fn edges(entries: &[Entry], budget: &mut Budget) -> Result<Vec<Edge>, Error> {
-    let nodes = entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.node.as_ref()?)));
+    let nodes =
+        entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.node.as_ref()?)));
     let by_id: BTreeSet<_> =
         nodes.clone().map(|(at, node)| (node.id.name.as_str(), node.id.index, at)).collect();
     let mut edges = Vec::new();
@@ -161,7 +162,8 @@ pub(super) fn edges(entries: &[Entry], budget: &mut Budget) -> Result<Vec<Edge>,
         for (output, io) in node.outputs.iter().enumerate() {
             let Some(NodeId { name, index }) = &io.target else { continue };
             let last = io.count.map_or(u32::MAX, |count| index.saturating_add(count - 1));
-            let defined = by_id.range((name.as_str(), *index, 0)..=(name.as_str(), last, usize::MAX));
+            let defined =
+                by_id.range((name.as_str(), *index, 0)..=(name.as_str(), last, usize::MAX));
             let absent = defined.clone().next().is_none().then_some((*index, None));
             for (index, to) in defined.map(|&(_, index, to)| (index, Some(to))).chain(absent) {
                 budget.spend(size_of::<Edge>() + name.len(), "work graph edges")?;

@@ -26,7 +26,8 @@ impl Source {
     ) -> Result<Self, Error> {
         let mut present = parts.into_iter().filter_map(|code| container.part(code));
         // The first compilers put plain statistics in STAT, as shader model 5 does.
-        let part = match present.find(|part| part.code() != FourCc::STAT || part.program().is_ok()) {
+        let part = match present.find(|part| part.code() != FourCc::STAT || part.program().is_ok())
+        {
             Some(part) => part,
             None => container.require(FourCc::DXIL)?,
         };
@@ -69,7 +70,10 @@ pub(super) struct Exports {
     functions: Vec<dxil_rdat::Function>,
 }
 
-pub(super) fn derive_functions(_module: &Module, _metadata: &DxilMetadata) -> Result<Exports, Error> {
+pub(super) fn derive_functions(
+    _module: &Module,
+    _metadata: &DxilMetadata,
+) -> Result<Exports, Error> {
     Ok(Exports::default())
 }
 
@@ -83,7 +87,9 @@ impl Exports {
                 let found = resource.and_then(|found| positions.get(&(found.class, found.id)));
                 found.copied().ok_or_else(|| {
                     let name = Escaped::new(&function.plain_name);
-                    Error::Invalid(format!("RDAT part: {name} uses a resource that the module lacks"))
+                    Error::Invalid(format!(
+                        "RDAT part: {name} uses a resource that the module lacks"
+                    ))
                 })
             };
             Ok(Function {

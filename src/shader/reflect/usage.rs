@@ -26,8 +26,10 @@ impl ConstantReads {
             reads: BTreeSet::new(),
         };
         let mut has_handles = metadata.is_library();
-        for inst in module.functions().iter().flat_map(|&function| module.function_insts(function)) {
-            has_handles |= Call::new(module, inst).is_some_and(|call| call.op() == Op::CREATE_HANDLE);
+        for inst in module.functions().iter().flat_map(|&function| module.function_insts(function))
+        {
+            has_handles |=
+                Call::new(module, inst).is_some_and(|call| call.op() == Op::CREATE_HANDLE);
             if finder.visit(inst).is_none() {
                 return Self(None);
             }
@@ -95,7 +97,8 @@ impl Finder<'_> {
                     (_, Some(Constant::Expr(expr))) => expr,
                     _ => return self.globals.get(&value.as_global()?).copied(),
                 };
-                let (Inst::Load { pointer, .. } | Inst::GetElementPtr { pointer, .. }) = inst else {
+                let (Inst::Load { pointer, .. } | Inst::GetElementPtr { pointer, .. }) = inst
+                else {
                     return None;
                 };
                 value = pointer;

@@ -70,7 +70,10 @@ fn the_values_alone_give_the_same_bitcode() {
 fn other_compilers_metadata_survives() {
     each_module("wild", |bitcode, mut module| {
         let metadata = decode(&module)?;
-        ensure(encode(&metadata, &mut module, blank) == bitcode, "the bitcode differs")?;
+        ensure(encode(&metadata, &mut module, |_| {}) == bitcode, "an idle encoding changed it")?;
+        // Mesa stores some numbers in other widths, so only the values must come back.
+        encode(&metadata, &mut module, blank);
+        ensure(decode(&module)? == metadata, "the values differ")?;
         check_view_id_state(&metadata)
     });
 }

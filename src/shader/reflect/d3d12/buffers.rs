@@ -9,7 +9,12 @@ use crate::reflect::layout::{scalar_name, whole_rows};
 use crate::reflect::source::has_native_16_bit;
 use crate::reflect::{Member, MemberClass, Source};
 
-pub(super) fn print(out: &mut Out, source: &Source, buffers: &[Bound<'_>], bound: &[Bound<'_>]) -> Printed {
+pub(super) fn print(
+    out: &mut Out,
+    source: &Source,
+    buffers: &[Bound<'_>],
+    bound: &[Bound<'_>],
+) -> Printed {
     if !buffers.is_empty() {
         out.section("Constant Buffers:", |out| {
             buffers.iter().try_for_each(|&buffer| print_buffer(out, source, buffer))
@@ -95,7 +100,11 @@ impl TypeDesc {
         let mut desc = Self {
             name: member.type_name.clone(),
             class: "SCALAR",
-            ty: if scalar.is_empty() { "VOID".into() } else { scalar.trim_end_matches("_t").to_uppercase() },
+            ty: if scalar.is_empty() {
+                "VOID".into()
+            } else {
+                scalar.trim_end_matches("_t").to_uppercase()
+            },
             elements: if member.dimensions.is_empty() { 0 } else { member.element_count() },
             rows: member.rows,
             columns: member.columns,
@@ -128,11 +137,13 @@ impl TypeDesc {
     fn fill_struct(&mut self, member: &Member, native_16_bit: bool) {
         (self.columns, self.size) = (0, 0);
         if let Some(object) = object_type(&member.struct_name.0) {
-            (self.name, self.class, self.ty, self.rows) = (String::new(), "OBJECT", object.into(), 0);
+            (self.name, self.class, self.ty, self.rows) =
+                (String::new(), "OBJECT", object.into(), 0);
             return;
         }
         self.class = "STRUCT";
-        self.name = trim(&member.struct_name.0, &["dx.alignment.legacy.", "hostlayout.", "struct."]).into();
+        self.name =
+            trim(&member.struct_name.0, &["dx.alignment.legacy.", "hostlayout.", "struct."]).into();
         for inner in &member.members {
             if object_type(&inner.struct_name.0).is_some() {
                 continue;
@@ -140,7 +151,8 @@ impl TypeDesc {
             let desc = Self::new(inner, native_16_bit);
             if desc.columns > 0 || desc.elements > 0 {
                 let factors = [desc.columns, desc.rows, desc.elements].map(|factor| factor.max(1));
-                self.columns = self.columns.wrapping_add(factors.into_iter().fold(1, u32::wrapping_mul));
+                self.columns =
+                    self.columns.wrapping_add(factors.into_iter().fold(1, u32::wrapping_mul));
             }
             self.size = desc.offset.wrapping_add(desc.size);
             self.members.push(desc);
@@ -161,15 +173,18 @@ impl TypeDesc {
 
     #[inline(never)]
     fn print_fields(&self, out: &mut Out) -> Printed {
-        out.section(format_args!("D3D12_SHADER_TYPE_DESC: Name: {}", Escaped::new(&self.name)), |out| {
-            line!(out, "Class: D3D_SVC_{}", self.class)?;
-            line!(out, "Type: D3D_SVT_{}", self.ty)?;
-            out.field("Elements", self.elements)?;
-            out.field("Rows", self.rows)?;
-            out.field("Columns", self.columns)?;
-            out.field("Members", self.members.len())?;
-            out.field("Offset", self.offset)
-        })
+        out.section(
+            format_args!("D3D12_SHADER_TYPE_DESC: Name: {}", Escaped::new(&self.name)),
+            |out| {
+                line!(out, "Class: D3D_SVC_{}", self.class)?;
+                line!(out, "Type: D3D_SVT_{}", self.ty)?;
+                out.field("Elements", self.elements)?;
+                out.field("Rows", self.rows)?;
+                out.field("Columns", self.columns)?;
+                out.field("Members", self.members.len())?;
+                out.field("Offset", self.offset)
+            },
+        )
     }
 }
 
@@ -185,7 +200,8 @@ fn print_buffer(out: &mut Out, source: &Source, (resource, binding): Bound<'_>) 
     let Some(layout) = &binding.layout else { return Ok(()) };
     let (dimensions, mut name) = (dimensions(source, resource), binding.name.clone());
     let variables = layout.members.iter().map(|member| {
-        let ty = TypeDesc { offset: 0, ..TypeDesc::new(member, has_native_16_bit(&source.metadata)) };
+        let ty =
+            TypeDesc { offset: 0, ..TypeDesc::new(member, has_native_16_bit(&source.metadata)) };
         let used = member.used != Some(false);
         Variable { name: &member.name, offset: member.offset, size: ty.size, used, ty }
     });
@@ -257,7 +273,9 @@ fn input_type(resource: &Resource) -> Option<&'static str> {
         K::STRUCTURED_BUFFER => by_access("STRUCTURED", "UAV_RWSTRUCTURED"),
         K::ACCELERATION_STRUCTURE => "RTACCELERATIONSTRUCTURE",
         K::FEEDBACK_TEXTURE_2D | K::FEEDBACK_TEXTURE_2D_ARRAY => "UAV_FEEDBACKTEXTURE",
-        kind if (K::TEXTURE_1D..=K::TYPED_BUFFER).contains(&kind) => by_access("TEXTURE", "UAV_RWTYPED"),
+        kind if (K::TEXTURE_1D..=K::TYPED_BUFFER).contains(&kind) => {
+            by_access("TEXTURE", "UAV_RWTYPED")
+        }
         _ => return None,
     })
 }

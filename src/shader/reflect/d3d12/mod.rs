@@ -49,7 +49,8 @@ const COUNTS: [(&str, &[&str]); 17] = [
 /// `ID3D12LibraryReflection` report, oddities included. [`Reflection`] is the better source of facts.
 pub fn d3d12_text(container: &Container<'_>, limits: Limits) -> Result<String, Error> {
     let source = Source::read(container, [FourCc::STAT, FourCc::DXIL, FourCc::ILDB], limits)?;
-    let reflection = Reflection::new(&source.module, &source.metadata, &source.functions(container)?)?;
+    let reflection =
+        Reflection::new(&source.module, &source.metadata, &source.functions(container)?)?;
     let input: usize = container.parts().map(|part| part.data().len()).sum();
     let room = input.saturating_mul(1024).saturating_add(64 << 20).min(limits.output_bytes);
     let mut out = Out { text: String::new(), depth: 0, room };
@@ -92,7 +93,11 @@ impl Out {
     }
 
     /// A heading with indented lines below it.
-    fn section(&mut self, heading: impl Display, body: impl FnOnce(&mut Self) -> Printed) -> Printed {
+    fn section(
+        &mut self,
+        heading: impl Display,
+        body: impl FnOnce(&mut Self) -> Printed,
+    ) -> Printed {
         line!(self, "{heading}")?;
         self.depth += 1;
         body(self)?;
@@ -142,7 +147,12 @@ fn print_version(out: &mut Out, kind: ShaderKind, metadata: &DxilMetadata) -> Pr
     line!(out, "Shader Version: {stage} {}", metadata.shader_model)
 }
 
-fn print_shader(out: &mut Out, source: &Source, reflection: &Reflection, bound: &[Bound<'_>]) -> Printed {
+fn print_shader(
+    out: &mut Out,
+    source: &Source,
+    reflection: &Reflection,
+    bound: &[Bound<'_>],
+) -> Printed {
     let metadata = &source.metadata;
     let signatures = signatures::Signatures::new(source, &reflection.entries[0]);
     let by_class = |class| bound.iter().filter(move |(resource, _)| resource.class == class);
@@ -152,7 +162,10 @@ fn print_shader(out: &mut Out, source: &Source, reflection: &Reflection, bound: 
     out.section("ID3D12ShaderReflection:", |out| {
         out.section("D3D12_SHADER_DESC:", |out| {
             print_version(out, metadata.kind, metadata)?;
-            out.field("Creator", Escaped::new(reflection.compiler.as_deref().unwrap_or("<nullptr>")))?;
+            out.field(
+                "Creator",
+                Escaped::new(reflection.compiler.as_deref().unwrap_or("<nullptr>")),
+            )?;
             out.field("Flags", 0)?;
             out.field("ConstantBuffers", buffers.len())?;
             out.field("BoundResources", bound.len())?;
@@ -167,7 +180,12 @@ fn print_shader(out: &mut Out, source: &Source, reflection: &Reflection, bound: 
     })
 }
 
-fn print_library(out: &mut Out, source: &Source, reflection: &Reflection, bound: &[Bound<'_>]) -> Printed {
+fn print_library(
+    out: &mut Out,
+    source: &Source,
+    reflection: &Reflection,
+    bound: &[Bound<'_>],
+) -> Printed {
     let mut functions: Vec<_> = reflection.functions.iter().collect();
     functions.sort_by_key(|function| &function.symbol);
     let entries: hashbrown::HashMap<_, _> =
@@ -180,7 +198,8 @@ fn print_library(out: &mut Out, source: &Source, reflection: &Reflection, bound:
         })?;
         for function in functions {
             let entry = entries.get(function.symbol.as_str());
-            let mut features = function.features & !(REQUIRES_EARLY_DEPTH_STENCIL | USES_DERIVATIVES);
+            let mut features =
+                function.features & !(REQUIRES_EARLY_DEPTH_STENCIL | USES_DERIVATIVES);
             if entry.is_some_and(|entry| entry.early_depth_stencil) {
                 features |= REQUIRES_EARLY_DEPTH_STENCIL;
             }

@@ -51,17 +51,26 @@ impl<'a> Printer<'a> {
         if count == 0 {
             return Ok(());
         }
-        out.block(format_args!("RecordTable (stride = {stride} bytes) {name}[{count}] = {{"), |out| {
-            table.rows().enumerate().try_for_each(|(index, row)| {
-                self.shown = HashSet::new();
-                out.block(format_args!("<{index}:{record}> = {{"), |out| {
-                    self.fields(out, row, 0, schema.fields)
+        out.block(
+            format_args!("RecordTable (stride = {stride} bytes) {name}[{count}] = {{"),
+            |out| {
+                table.rows().enumerate().try_for_each(|(index, row)| {
+                    self.shown = HashSet::new();
+                    out.block(format_args!("<{index}:{record}> = {{"), |out| {
+                        self.fields(out, row, 0, schema.fields)
+                    })
                 })
-            })
-        })
+            },
+        )
     }
 
-    fn fields(&mut self, out: &mut Out, row: Row<'_>, mut offset: usize, fields: &[Field]) -> Printed {
+    fn fields(
+        &mut self,
+        out: &mut Out,
+        row: Row<'_>,
+        mut offset: usize,
+        fields: &[Field],
+    ) -> Printed {
         for &(name, format) in fields {
             if offset >= row.bytes.len() {
                 break;
@@ -72,7 +81,14 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn field(&mut self, out: &mut Out, row: Row<'_>, offset: usize, name: &str, format: Format) -> Printed {
+    fn field(
+        &mut self,
+        out: &mut Out,
+        row: Row<'_>,
+        offset: usize,
+        name: &str,
+        format: Format,
+    ) -> Printed {
         let value = number(row, offset, format.size().min(4));
         let items = || self.tables.array(value).into_iter().flatten().collect::<Vec<_>>();
         match format {
@@ -88,12 +104,14 @@ impl<'a> Printer<'a> {
             }
             Format::Texts => match items() {
                 items if items.is_empty() => line!(out, "{name}: <string[0]> = {{}}"),
-                items => {
-                    out.block(format_args!("{name}: <{value}:string[{}]> = {{", items.len()), |out| {
+                items => out.block(
+                    format_args!("{name}: <{value}:string[{}]> = {{", items.len()),
+                    |out| {
                         let mut items = items.iter().enumerate();
-                        items.try_for_each(|(at, &text)| line!(out, "[{at}]: {}", self.quoted(text)))
-                    })
-                }
+                        items
+                            .try_for_each(|(at, &text)| line!(out, "[{at}]: {}", self.quoted(text)))
+                    },
+                ),
             },
             Format::Record(schema) => self.reference(out, name, schema, value),
             Format::Records(schema) => {
@@ -104,12 +122,15 @@ impl<'a> Printer<'a> {
                 }
                 out.block(format_args!("{name}: <{value}:{ty}>  = {{"), |out| {
                     let mut items = items.iter().enumerate();
-                    items.try_for_each(|(at, &row)| self.reference(out, &format!("[{at}]"), schema, row))
+                    items.try_for_each(|(at, &row)| {
+                        self.reference(out, &format!("[{at}]"), schema, row)
+                    })
                 })
             }
-            Format::Inline(record, fields) => out.section(format_args!("{name}: <{record}>"), |out| {
-                self.fields(out, row, offset, fields)
-            }),
+            Format::Inline(record, fields) => out
+                .section(format_args!("{name}: <{record}>"), |out| {
+                    self.fields(out, row, offset, fields)
+                }),
             Format::Union(selector, cases) => {
                 match cases.iter().find(|case| case.0 == row.word(selector)) {
                     Some(&(_, name, format)) => self.field(out, row, offset, name, format),
@@ -119,15 +140,20 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn reference(&mut self, out: &mut Out, name: &str, schema: &TableSchema, index: u32) -> Printed {
+    fn reference(
+        &mut self,
+        out: &mut Out,
+        name: &str,
+        schema: &TableSchema,
+        index: u32,
+    ) -> Printed {
         let (table, record) = self.rows(schema)?;
         match table.row(index) {
             None => line!(out, "{name}: <{index}:{record}> = <nullptr>"),
-            Some(row) if self.shown.insert((schema.kind, index)) => {
-                out.block(format_args!("{name}: <{index}:{record}> = {{"), |out| {
+            Some(row) if self.shown.insert((schema.kind, index)) => out
+                .block(format_args!("{name}: <{index}:{record}> = {{"), |out| {
                     self.fields(out, row, 0, schema.fields)
-                })
-            }
+                }),
             Some(_) => line!(out, "{name}: <{index}:{record}>"),
         }
     }

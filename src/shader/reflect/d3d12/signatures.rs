@@ -55,20 +55,28 @@ impl<'a> Signatures<'a> {
         if let Some(geometry) = &self.entry.geometry {
             const TOPOLOGIES: &str =
                 "UNDEFINED POINTLIST LINELIST LINESTRIP TRIANGLELIST TRIANGLESTRIP";
-            let topology = if geometry.stream_mask & 0xf == 0 { 0 } else { geometry.topology.raw() };
+            let topology =
+                if geometry.stream_mask & 0xf == 0 { 0 } else { geometry.topology.raw() };
             out.field("cGSInstanceCount", geometry.instances)?;
             out.field("GSMaxOutputVertexCount", geometry.max_vertices)?;
-            out.field("GSOutputTopology", enumerator("D3D_PRIMITIVE_TOPOLOGY_", TOPOLOGIES, topology))?;
+            out.field(
+                "GSOutputTopology",
+                enumerator("D3D_PRIMITIVE_TOPOLOGY_", TOPOLOGIES, topology),
+            )?;
             out.field("InputPrimitive", primitive(geometry.input_primitive))?;
         } else if let Some(patch) = &self.entry.tessellation {
             out.field("PatchConstantParameters", third)?;
             let taken = patch.input_control_points;
             out.field("cControlPoints", patch.output_control_points.unwrap_or(taken))?;
             if let (Some(output), Some(rounding)) = (patch.output_primitive, patch.partitioning) {
-                out.field("InputPrimitive", primitive(InputPrimitive::from_raw(taken.wrapping_add(7))))?;
+                out.field(
+                    "InputPrimitive",
+                    primitive(InputPrimitive::from_raw(taken.wrapping_add(7))),
+                )?;
                 let output = upper("D3D_TESSELLATOR_OUTPUT_", output.name(), output.raw());
                 out.field("HSOutputPrimitive", output)?;
-                let rounding = upper("D3D_TESSELLATOR_PARTITIONING_", rounding.name(), rounding.raw());
+                let rounding =
+                    upper("D3D_TESSELLATOR_PARTITIONING_", rounding.name(), rounding.raw());
                 out.field("HSPartitioning", rounding)?;
             }
             let domain = upper("D3D_TESSELLATOR_DOMAIN_", patch.domain.name(), patch.domain.raw());
@@ -125,8 +133,9 @@ impl<'a> Signatures<'a> {
             name.make_ascii_uppercase();
         }
         let name = Escaped::new(&name);
-        let heading =
-            format_args!("D3D12_SIGNATURE_PARAMETER_DESC: SemanticName: {name} SemanticIndex: {index}");
+        let heading = format_args!(
+            "D3D12_SIGNATURE_PARAMETER_DESC: SemanticName: {name} SemanticIndex: {index}"
+        );
         out.section(heading, |out| {
             out.field("Register", element.register.unwrap_or(u32::MAX).wrapping_add(row))?;
             line!(out, "SystemValueType: D3D_NAME_{}", self.system_value(element))?;
