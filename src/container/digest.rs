@@ -4,8 +4,8 @@ use core::fmt;
 use core::str::FromStr;
 
 use byteorder::{ByteOrder, LittleEndian};
-use md5::block_api::compress;
 
+use crate::md5_block::compress;
 use crate::{Container, Error, ErrorKind};
 
 /// Where the digest is stored. It covers all that follows it.

@@ -29,6 +29,7 @@ mod error;
 mod features;
 mod four_cc;
 mod hash;
+mod md5_block;
 mod pdb;
 mod pdb_info;
 mod program;
