@@ -85,7 +85,7 @@ rules! {
     MetaInterpModeValid = "META.INTERPMODEVALID", ERROR, "An interpolation mode is a known one.";
     MetaSemaKindValid = "META.SEMAKINDVALID", ERROR, "An element's semantic kind can be part of a signature.";
     MetaNoSemanticOverlap = "META.NOSEMANTICOVERLAP", ERROR, "A semantic and index occur once in a signature.";
-    MetaSemaKindMatchesName = "META.SEMAKINDMATCHESNAME", WARNING, "A system value is named after its kind.";
+    MetaSemaKindMatchesName = "META.SEMAKINDMATCHESNAME", NEVER, "A system value is named after its kind.";
     MetaDuplicateSysValue = "META.DUPLICATESYSVALUE", ERROR, "A system value occurs once in a signature.";
     MetaSemanticIndexMax = "META.SEMANTICINDEXMAX", ERROR, "A system value's index is within its limit.";
     MetaSystemValueRows = "META.SYSTEMVALUEROWS", ERROR, "Only clip, cull and tessellation values span rows.";
@@ -131,7 +131,7 @@ rules! {
     InstrCheckAccessFullyMapped = "INSTR.CHECKACCESSFULLYMAPPED", ERROR, "`CheckAccessFullyMapped` takes the status of a resource access.";
     InstrOpConst = "INSTR.OPCONST", ERROR, "Operands that must be constants are constants.";
     InstrAllowed = "INSTR.ALLOWED", ERROR, "Only DXIL's subset of LLVM instructions is used.";
-    InstrOpCodeReserved = "INSTR.OPCODERESERVED", WARNING, "Reserved opcodes are not used.";
+    InstrOpCodeReserved = "INSTR.OPCODERESERVED", NEVER, "Reserved opcodes are not used.";
     InstrOperandRange = "INSTR.OPERANDRANGE", ERROR, "A row, column, vertex or stream operand is in range.";
     InstrNoReadingUninitialized = "INSTR.NOREADINGUNINITIALIZED", ERROR, "Undefined values are not computed with.";
     InstrNoGenericPtrAddrSpaceCast = "INSTR.NOGENERICPTRADDRSPACECAST", ERROR, "An address space cast is to or from the generic space.";
@@ -357,4 +357,6 @@ rules! {
     ExtraPayloadSize = "EXTRA.PAYLOADSIZE", WARNING, "An amplification shader's declared payload size covers its type.";
     ExtraVectorOverload = "EXTRA.VECTOROVERLOAD", WARNING, "Operations take vectors from shader model 6.9 only.";
     ExtraVectorLength = "EXTRA.VECTORLENGTH", WARNING, "A vector has at most 1,024 elements.";
+    ExtraReservedOpcode = "EXTRA.RESERVEDOPCODE", WARNING, "No call has a reserved opcode.";
+    ExtraSemanticName = "EXTRA.SEMANTICNAME", WARNING, "A system value is stored under its own name.";
 }

@@ -1,0 +1,111 @@
+//! The rules for function bodies, applied in one pass over the instructions.
+
+mod attachments;
+mod calls;
+mod handles;
+mod instructions;
+mod mesh;
+mod nodes;
+mod operations;
+mod resource_access;
+mod signature_access;
+
+use dxil_base::ShaderKind;
+use dxil_ir::{FunctionId, InstId, Module, Value};
+use dxil_metadata::ResourceProperties;
+use hashbrown::{HashMap, HashSet};
+
+use crate::context::Context;
+use crate::flow;
+pub(crate) use calls::Kind as FunctionKind;
+pub(crate) use signature_access::SignatureUse;
+
+/// What the pass learned for the rules about whole functions and entry points.
+#[derive(Default)]
+pub(crate) struct CodeFacts {
+    /// Whether each function is called.
+    pub(crate) called: Vec<bool>,
+    /// Callers and callees, where both have bodies.
+    pub(crate) calls: Vec<(FunctionId, FunctionId)>,
+    /// Whether an instruction has a function as a plain operand.
+    pub(crate) takes_function_address: bool,
+    /// What each entry point does with its signatures.
+    pub(crate) signature_use: Vec<SignatureUse>,
+    /// The calls of `LoadOutputControlPoint`.
+    pub(crate) control_point_loads: Vec<InstId>,
+}
+
+struct Walker<'a> {
+    cx: &'a Context<'a>,
+    module: &'a Module,
+    facts: CodeFacts,
+    callees: Vec<calls::Callee>,
+    attachments: attachments::State,
+    /// The resource behind each load from a library's resource globals.
+    loaded_resources: HashMap<Value, ResourceProperties>,
+    /// Whether the counter of each UAV range was first seen going up.
+    counter_directions: HashMap<u64, bool>,
+    /// What pointers are derived from.
+    origins: HashMap<Value, Value>,
+    /// The phis that results of `GetDimensions` were followed through, with their defined members.
+    dimension_phis: HashSet<(InstId, u8)>,
+
+    function: FunctionId,
+    stage: ShaderKind,
+    /// The calls in this function that have rules about their order.
+    ordered: Vec<(dxil_ops::Op, InstId)>,
+}
+
+pub(crate) fn check(cx: &Context<'_>) -> CodeFacts {
+    let module = cx.module;
+    let facts = CodeFacts {
+        called: vec![false; module.function_table_len()],
+        signature_use: cx.entries.iter().map(SignatureUse::new).collect(),
+        ..CodeFacts::default()
+    };
+    let loaded_resources = handles::follow_resource_globals(cx);
+    let Some(&function) = module.functions().first() else { return facts };
+    let mut walker = Walker {
+        cx,
+        module,
+        facts,
+        callees: calls::classify(module),
+        attachments: attachments::State::default(),
+        loaded_resources,
+        counter_directions: HashMap::new(),
+        origins: HashMap::new(),
+        dimension_phis: HashSet::new(),
+        function,
+        stage: cx.kind,
+        ordered: Vec::new(),
+    };
+    for &function in module.functions().iter().filter(|&&function| !module.is_declaration(function))
+    {
+        walker.check_body(function);
+    }
+    walker.facts
+}
+
+impl Walker<'_> {
+    fn check_body(&mut self, function: FunctionId) {
+        let module = self.module;
+        (self.function, self.stage) = (function, self.cx.stage_of(function));
+        self.ordered.clear();
+        let has_attachments = module.has_inst_metadata();
+        for block in module.blocks(function) {
+            for inst in module.insts(block) {
+                if has_attachments && !module.attachments(inst).is_empty() {
+                    self.check_attachments(inst);
+                }
+                match module.as_call(inst) {
+                    Some((callee, args)) => self.check_call(inst, callee, args),
+                    None => self.check_instruction(inst),
+                }
+            }
+        }
+        let flow = flow::Flow::new(module, function);
+        flow.check_loops(self.cx);
+        self.check_mesh_calls(&flow);
+        self.check_completed_records(&flow);
+    }
+}

@@ -1,0 +1,349 @@
+//! The rules for a root signature, alone and against the resources of its shader.
+
+use std::fmt;
+
+use dxil_base::{ResourceClass, ResourceKind, ShaderKind};
+use dxil_container::Part;
+use dxil_container::root_signature::{
+    Binding, Comparison, DescriptorFlags as Flags, DescriptorRange, RootFlags, RootSignature,
+    RootSignatureVersion, StaticSampler, Visibility,
+};
+use dxil_metadata::Resource;
+
+use crate::context::Context;
+use crate::findings::{Findings, fail};
+use crate::resources::Label;
+
+const FIRST_RESERVED_SPACE: u32 = 0xffff_fff0;
+/// The root flag that allows more constant buffer bytes on the lowest hardware tier.
+const LOW_TIER_FLAG: u32 = 1 << 31;
+const DATA_FLAGS: Flags =
+    Flags::DATA_VOLATILE.union(Flags::DATA_STATIC).union(Flags::DATA_STATIC_WHILE_SET_AT_EXECUTE);
+
+macro_rules! incompatible {
+    ($findings:expr, $($message:tt)+) => {
+        fail!($findings, ContainerRootSignatureIncompatible, $($message)+)
+    };
+}
+
+/// The item of a root signature that binds some registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Item {
+    Range { parameter: usize, range: usize },
+    Constants(usize),
+    Descriptor(usize),
+    Sampler(usize),
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Range { parameter, range } => {
+                write!(f, "range {range} of root parameter {parameter}")
+            }
+            Self::Constants(parameter) | Self::Descriptor(parameter) => {
+                write!(f, "root parameter {parameter}")
+            }
+            Self::Sampler(sampler) => write!(f, "static sampler {sampler}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Registers {
+    class: ResourceClass,
+    space: u32,
+    first: u32,
+    last: u32,
+    visibility: Visibility,
+    item: Item,
+}
+
+/// What a root signature binds, sorted by class, space and first register.
+pub(super) struct Bindings {
+    flags: RootFlags,
+    registers: Vec<Registers>,
+}
+
+/// Checks a root signature by itself. Its bindings are returned if it can be read.
+pub(super) fn check(part: Part<'_>, findings: &Findings) -> Option<Bindings> {
+    let signature = part
+        .decode(RootSignature::parse)
+        .inspect_err(|error| incompatible!(findings, "{error}"))
+        .ok()?;
+    if signature.version >= RootSignatureVersion::V1_2 {
+        incompatible!(
+            findings,
+            "the root signature has version {}, but only 1.0 and 1.1 can be validated",
+            signature.version
+        );
+    }
+    if signature.flags.bits() & !(RootFlags::all().bits() | LOW_TIER_FLAG) != 0 {
+        incompatible!(
+            findings,
+            "the root flags {:#x} include unknown ones",
+            signature.flags.bits()
+        );
+    }
+
+    let mut registers = Vec::new();
+    let mut bind = |item, visibility: Visibility, class, space, first, count: u32| {
+        if visibility.name().is_none() {
+            incompatible!(findings, "{item} has the unknown visibility {visibility}");
+        } else if space >= FIRST_RESERVED_SPACE {
+            incompatible!(
+                findings,
+                "{item} is in space {space:#x}, which is reserved for the system"
+            );
+        } else if count > 0 {
+            let last = if count == DescriptorRange::UNBOUNDED {
+                u32::MAX
+            } else {
+                u32::saturating_add(first, count - 1)
+            };
+            registers.push(Registers { class, space, first, last, visibility, item });
+        }
+    };
+    for (parameter, root) in signature.parameters.iter().enumerate() {
+        match root.binding {
+            Binding::Table { ref ranges, .. } => {
+                check_table(findings, parameter, ranges);
+                if ranges.is_empty() && root.visibility.name().is_none() {
+                    incompatible!(
+                        findings,
+                        "root parameter {parameter} has the unknown visibility {}",
+                        root.visibility
+                    );
+                }
+                for (range, found) in ranges.iter().enumerate() {
+                    bind(
+                        Item::Range { parameter, range },
+                        root.visibility,
+                        found.class,
+                        found.space,
+                        found.register,
+                        found.count,
+                    );
+                }
+            }
+            Binding::Constants { register, space, .. } => {
+                bind(
+                    Item::Constants(parameter),
+                    root.visibility,
+                    ResourceClass::CBV,
+                    space,
+                    register,
+                    1,
+                );
+            }
+            Binding::Descriptor { class, register, space, flags, .. } => {
+                check_flags(findings, Item::Descriptor(parameter), flags, DATA_FLAGS);
+                bind(Item::Descriptor(parameter), root.visibility, class, space, register, 1);
+            }
+            _ => incompatible!(findings, "root parameter {parameter} is of an unknown type"),
+        }
+    }
+    for (position, sampler) in signature.samplers.iter().enumerate() {
+        check_sampler(findings, Item::Sampler(position), sampler);
+        bind(
+            Item::Sampler(position),
+            sampler.visibility,
+            ResourceClass::SAMPLER,
+            sampler.space,
+            sampler.register,
+            1,
+        );
+    }
+
+    registers.sort_by_key(|found| (found.class, found.space, found.first));
+    check_overlaps(findings, &registers);
+    Some(Bindings { flags: signature.flags, registers })
+}
+
+fn check_table(findings: &Findings, parameter: usize, ranges: &[DescriptorRange]) {
+    const END: u64 = 1 << 32;
+    let is_sampler = |range: &DescriptorRange| range.class == ResourceClass::SAMPLER;
+    if ranges.iter().any(is_sampler) && !ranges.iter().all(is_sampler) {
+        incompatible!(findings, "root parameter {parameter} has samplers and views in one table");
+    }
+    let mut next_slot = 0;
+    for (position, range) in ranges.iter().enumerate() {
+        let item = Item::Range { parameter, range: position };
+        let slot =
+            if range.offset == DescriptorRange::APPEND { next_slot } else { range.offset.into() };
+        let is_bounded = range.count != DescriptorRange::UNBOUNDED;
+        next_slot = if is_bounded { slot + u64::from(range.count) } else { END };
+        if range.class.name().is_none() {
+            incompatible!(findings, "{item} has the unknown type {}", range.class);
+        } else if range.count == 0 {
+            incompatible!(findings, "{item} has no descriptors");
+        } else if slot >= END {
+            incompatible!(findings, "{item} is appended to a range that has no end");
+        } else if is_bounded
+            && (next_slot > END || u64::from(range.register) + u64::from(range.count) > END)
+        {
+            incompatible!(
+                findings,
+                "the {} descriptors of {item} go past the last register or table slot",
+                range.count
+            );
+        }
+        check_flags(
+            findings,
+            item,
+            range.flags,
+            if is_sampler(range) { Flags::all() - DATA_FLAGS } else { Flags::all() },
+        );
+    }
+}
+
+fn check_flags(findings: &Findings, item: Item, flags: Flags, allowed: Flags) {
+    if !allowed.contains(flags) {
+        incompatible!(
+            findings,
+            "{item} cannot have the flags {:#x}",
+            flags.bits() & !allowed.bits()
+        );
+    } else if (flags & DATA_FLAGS).bits().count_ones() > 1 {
+        incompatible!(findings, "{item} has more than one DATA flag: {:#x}", flags.bits());
+    } else if flags.contains(Flags::DATA_STATIC | Flags::DESCRIPTORS_VOLATILE) {
+        incompatible!(findings, "{item} has static data behind volatile descriptors");
+    }
+}
+
+fn check_sampler(findings: &Findings, item: Item, sampler: &StaticSampler) {
+    // A filter is its reduction, in bits 7 and 8, over how it blends texels.
+    let (compares, blend) = (sampler.filter.raw() >> 7 == 1, sampler.filter.raw() & 0x7f);
+    const ANISOTROPIC_WITH_POINT_MIPS: u32 = 0x54;
+    if sampler.filter.name().is_none() || blend == ANISOTROPIC_WITH_POINT_MIPS {
+        incompatible!(findings, "{item} has the unsupported filter {}", sampler.filter);
+    } else if compares && !(Comparison::NEVER..=Comparison::ALWAYS).contains(&sampler.comparison) {
+        incompatible!(findings, "{item} compares with the function {}", sampler.comparison);
+    }
+    if let Some(mode) = sampler.address.iter().find(|mode| mode.name().is_none()) {
+        incompatible!(findings, "{item} has the unknown address mode {mode}");
+    }
+    if !(-16.0..=15.99).contains(&sampler.mip_lod_bias) {
+        incompatible!(
+            findings,
+            "the mip bias {} of {item} is not from -16 to 15.99",
+            sampler.mip_lod_bias
+        );
+    }
+    if sampler.max_anisotropy > 16 {
+        incompatible!(findings, "the anisotropy {} of {item} is over 16", sampler.max_anisotropy);
+    }
+    if sampler.min_lod.is_nan() || sampler.max_lod.is_nan() {
+        incompatible!(findings, "a level of detail limit of {item} is not a number");
+    }
+}
+
+fn check_overlaps(findings: &Findings, sorted: &[Registers]) {
+    for space in sorted.chunk_by(|a, b| (a.class, a.space) == (b.class, b.space)) {
+        // For each visibility, the registers so far that reach furthest.
+        let mut furthest: [Option<&Registers>; Visibility::KNOWN.len()] = [None; _];
+        for registers in space {
+            let is_seen_with = |other: &Registers| {
+                other.visibility == registers.visibility
+                    || other.visibility == Visibility::ALL
+                    || registers.visibility == Visibility::ALL
+            };
+            if let Some(other) = furthest
+                .iter()
+                .flatten()
+                .find(|other| is_seen_with(other) && other.last >= registers.first)
+            {
+                let (letter, register) =
+                    (registers.class.register_letter().unwrap_or('?'), registers.first);
+                incompatible!(
+                    findings,
+                    "{} and {} both bind {letter}{register}, space{}",
+                    other.item,
+                    registers.item,
+                    registers.space
+                );
+            }
+            let known = &mut furthest[registers.visibility.raw() as usize];
+            if known.is_none_or(|known| known.last < registers.last) {
+                *known = Some(registers);
+            }
+        }
+    }
+}
+
+impl Bindings {
+    pub(super) fn check_coverage(mut self, cx: &Context<'_>) {
+        let (stage, denial) = match cx.kind {
+            ShaderKind::VERTEX => (Visibility::VERTEX, RootFlags::DENY_VERTEX_SHADER_ROOT_ACCESS),
+            ShaderKind::HULL => (Visibility::HULL, RootFlags::DENY_HULL_SHADER_ROOT_ACCESS),
+            ShaderKind::DOMAIN => (Visibility::DOMAIN, RootFlags::DENY_DOMAIN_SHADER_ROOT_ACCESS),
+            ShaderKind::GEOMETRY => {
+                (Visibility::GEOMETRY, RootFlags::DENY_GEOMETRY_SHADER_ROOT_ACCESS)
+            }
+            ShaderKind::PIXEL => (Visibility::PIXEL, RootFlags::DENY_PIXEL_SHADER_ROOT_ACCESS),
+            ShaderKind::AMPLIFICATION => {
+                (Visibility::AMPLIFICATION, RootFlags::DENY_AMPLIFICATION_SHADER_ROOT_ACCESS)
+            }
+            ShaderKind::MESH => (Visibility::MESH, RootFlags::DENY_MESH_SHADER_ROOT_ACCESS),
+            _ => (Visibility::ALL, RootFlags::empty()),
+        };
+        let resources = &cx.metadata.resources;
+        if self.flags.intersects(denial) && !resources.is_empty() {
+            incompatible!(
+                cx,
+                "the root signature denies the {stage} stage access, but the shader has {} resources",
+                resources.len()
+            );
+        }
+        self.registers.retain(|registers| {
+            registers.visibility == stage || registers.visibility == Visibility::ALL
+        });
+        for resource in resources.iter() {
+            match self.binding_of(resource) {
+                None => incompatible!(
+                    cx,
+                    "no single range that the {} stage sees binds all of {}",
+                    cx.kind,
+                    Label(resource)
+                ),
+                Some(item @ Item::Descriptor(_)) if !fits_root_descriptor(resource) => {
+                    incompatible!(
+                        cx,
+                        "{item} is a root descriptor, which cannot hold the format or counter of {}",
+                        Label(resource)
+                    );
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn binding_of(&self, resource: &Resource) -> Option<Item> {
+        let start = (resource.class, resource.space, resource.lower_bound);
+        // An unbounded array only needs its first register.
+        let last = Some(resource.upper_bound())
+            .filter(|&last| last != u32::MAX)
+            .unwrap_or(resource.lower_bound);
+        let before = &self.registers[..self
+            .registers
+            .partition_point(|found| (found.class, found.space, found.first) <= start)];
+        before
+            .last()
+            .filter(|found| (found.class, found.space) == (start.0, start.1) && found.last >= last)
+            .map(|found| found.item)
+    }
+}
+
+fn fits_root_descriptor(resource: &Resource) -> bool {
+    match resource.kind {
+        ResourceKind::STRUCTURED_BUFFER => !resource.has_counter,
+        kind => {
+            matches!(
+                kind,
+                ResourceKind::CBUFFER
+                    | ResourceKind::RAW_BUFFER
+                    | ResourceKind::ACCELERATION_STRUCTURE
+            ) || resource.class == ResourceClass::CBV
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The rules for the control flow of one function.
+
+use std::cell::OnceCell;
+
+use dxil_ir::{BlockId, Cfg, FunctionId, InstId, Module, PostDominators};
+
+use crate::context::Context;
+use crate::findings::{Place, fail};
+
+/// A function's control flow, analysed only if a rule asks.
+pub(crate) struct Flow<'a> {
+    module: &'a Module,
+    function: FunctionId,
+    cfg: OnceCell<Cfg>,
+}
+
+impl<'a> Flow<'a> {
+    pub(crate) fn new(module: &'a Module, function: FunctionId) -> Self {
+        Self { module, function, cfg: OnceCell::new() }
+    }
+
+    pub(crate) fn cfg(&self) -> &Cfg {
+        self.cfg.get_or_init(|| Cfg::new(self.module, self.function))
+    }
+
+    /// Whether `first` has run whenever `second` runs.
+    pub(crate) fn precedes(&self, first: InstId, second: InstId) -> bool {
+        match (self.module.inst_block(first), self.module.inst_block(second)) {
+            // A decoded module made its instructions in order.
+            (Some(a), Some(b)) if a == b => first < second,
+            (Some(a), Some(b)) => self.cfg().dominates(a, b),
+            _ => false,
+        }
+    }
+
+    /// Whether every path through the function runs `inst`.
+    pub(crate) fn always_runs(&self, inst: InstId) -> bool {
+        let ends = self.module.inst_block(inst).zip(self.module.entry_block(self.function));
+        ends.is_some_and(|(block, entry)| {
+            block == entry || PostDominators::new(self.cfg()).post_dominates(block, entry)
+        })
+    }
+
+    pub(crate) fn check_loops(&self, cx: &Context<'_>) {
+        let module = self.module;
+        let only_goes_on = |block| module.successors(block).iter().all(|&next| next > block);
+        if module.blocks(self.function).all(only_goes_on) {
+            return;
+        }
+        let cfg = self.cfg();
+        let branch_of =
+            |block| module.terminator(block).map_or(Place::Function(self.function), Place::Inst);
+        if let Some((source, _)) = cfg.irreducible_edge() {
+            return fail!(
+                cx,
+                branch_of(source),
+                FlowReducible,
+                "this branch closes a loop that has more than one way in"
+            );
+        }
+        // The last block that cannot reach an exit has nowhere to go but back into its loop.
+        let reaches_exit = self.blocks_that_reach_an_exit();
+        let is_trapped = |&&block: &&BlockId| {
+            cfg.position(block).is_some_and(|position| !reaches_exit[position])
+        };
+        if let Some(&last) = cfg.reverse_post_order().iter().rfind(is_trapped) {
+            fail!(
+                cx,
+                branch_of(last),
+                FlowDeadLoop,
+                "this branch closes a loop that has no way out"
+            );
+        }
+    }
+
+    fn blocks_that_reach_an_exit(&self) -> Vec<bool> {
+        let cfg = self.cfg();
+        let mut reaches = vec![false; cfg.blocks().len()];
+        let mut pending: Vec<_> = cfg
+            .blocks()
+            .iter()
+            .copied()
+            .filter(|&block| self.module.successors(block).is_empty())
+            .collect();
+        while let Some(block) = pending.pop() {
+            if cfg
+                .position(block)
+                .is_some_and(|position| !std::mem::replace(&mut reaches[position], true))
+            {
+                pending.extend_from_slice(cfg.predecessors(block));
+            }
+        }
+        reaches
+    }
+}

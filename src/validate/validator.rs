@@ -1,0 +1,155 @@
+//! Decodes a shader and runs the families of rules over it.
+
+use dxil_base::Limits;
+use dxil_bitcode::Reader;
+use dxil_container::{Container, FourCc, Part};
+use dxil_ir::{Module, Verifier};
+use dxil_metadata::DxilMetadata;
+use dxil_shader::Analysis;
+
+use crate::call_graph::CallGraph;
+use crate::context::Context;
+use crate::findings::{Findings, Name, Place, fail};
+use crate::*;
+
+/// Validates shaders, and keeps its memory from one to the next.
+#[derive(Debug, Default)]
+pub struct Validator {
+    limits: Limits,
+    reader: Reader,
+    verifier: Verifier,
+    module: Module,
+    /// The module of STAT, and then that of ILDB.
+    side_module: Module,
+}
+
+impl Validator {
+    /// A validator with the default limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A validator that rejects input beyond `limits`.
+    pub fn with_limits(limits: Limits) -> Self {
+        Self { limits, reader: Reader::with_limits(limits), ..Self::default() }
+    }
+
+    /// Validates a container, which holds a shader or a stand-alone root signature, or the module
+    /// in bare bitcode. Bytes that cannot be decoded give a finding like any other fault.
+    pub fn validate(&mut self, bytes: &[u8]) -> Report {
+        let (findings, limit) = (Findings::default(), self.limits.input_bytes);
+        let mut has_debug_module = false;
+        if bytes.len() > limit {
+            fail!(
+                findings,
+                ContainerContentInvalid,
+                "the input has {} bytes, and the limit is {limit}",
+                bytes.len()
+            );
+        } else if bytes.starts_with(&dxil_bitcode::MAGIC) {
+            match self.reader.read_into(bytes, &mut self.module) {
+                Ok(()) => drop(self.check_module(None, &findings)),
+                Err(error) => fail!(findings, BitcodeValid, "{error}"),
+            }
+        } else {
+            match Container::parse(bytes) {
+                Ok(container) => has_debug_module = self.check_container(&container, &findings),
+                Err(error) => fail!(findings, ContainerContentInvalid, "{error}"),
+            }
+        }
+        render::report(findings, &self.module, has_debug_module.then_some(&self.side_module))
+    }
+
+    /// Says whether `side_module` ends up holding the debug module.
+    fn check_container(&mut self, container: &Container<'_>, findings: &Findings) -> bool {
+        container::check_directory(container, findings);
+        let Some(program) = container.part(FourCc::DXIL) else {
+            container::check_without_program(container, findings);
+            return false;
+        };
+        if let Err((rule, cause)) = read_part(&mut self.reader, program, &mut self.module) {
+            findings.add(rule, Place::Shader, format_args!("{cause}"));
+            return false;
+        }
+        let metadata = self.check_module(Some(container), findings);
+        container::check_hash(container, findings);
+
+        // Compilers before shader model 6.5 or so stored other things as STAT.
+        let reflection = container
+            .part(FourCc::STAT)
+            .filter(|part| dxil_container::Program::is_program(part.data()));
+        if let (Some(part), Some(metadata)) = (reflection, &metadata) {
+            match read_part(&mut self.reader, part, &mut self.side_module) {
+                Ok(()) => container::check_reflection(metadata, &self.side_module, findings),
+                Err((_, cause)) => fail!(findings, ExtraStaleStat, "{cause}"),
+            }
+        }
+
+        let Some(debug) = container.part(FourCc::ILDB) else { return false };
+        let read = read_part(&mut self.reader, debug, &mut self.side_module);
+        read.map_err(|(rule, cause)| findings.add(rule, Place::Shader, format_args!("{cause}")))
+            .is_ok()
+    }
+
+    fn check_module(
+        &mut self,
+        container: Option<&Container<'_>>,
+        findings: &Findings,
+    ) -> Option<DxilMetadata> {
+        let module = &self.module;
+        for defect in self.verifier.verify(module) {
+            let place = defect.inst.map(Place::Inst).or(defect.function.map(Place::Function));
+            match defect.symbol {
+                Some(symbol) => fail!(
+                    findings,
+                    BitcodeValid,
+                    "{}: {}",
+                    Name(module.name(symbol)),
+                    defect.message
+                ),
+                None => fail!(
+                    findings,
+                    place.unwrap_or(Place::Shader),
+                    BitcodeValid,
+                    "{}",
+                    defect.message
+                ),
+            }
+        }
+        let metadata = metadata::check(module, findings)?;
+        let cx = &Context::new(module, &metadata, findings);
+
+        resources::check(cx);
+        let mut code = code::check(cx);
+        let graph = CallGraph::new(std::mem::take(&mut code.calls));
+        call_graph::check(cx, &graph, &code.control_point_loads);
+        functions::check(cx, &code);
+        globals::check(cx, &graph);
+        types::check_vector_lengths(cx);
+        for (entry, used) in cx.entries.iter().zip(&code.signature_use) {
+            stages::check(cx, entry);
+            signatures::check(cx, entry, used);
+        }
+        let analysis = Analysis::new(module, &metadata);
+        requirements::check(cx, &analysis, &graph);
+        if let Some(container) = container {
+            container::check_parts(cx, &analysis, container);
+        }
+        Some(metadata)
+    }
+}
+
+fn read_part(
+    reader: &mut Reader,
+    part: Part<'_>,
+    module: &mut Module,
+) -> Result<(), (Rule, String)> {
+    let program =
+        part.program().map_err(|error| (Rule::ContainerContentInvalid, error.to_string()))?;
+    reader.read_into(program.bitcode(), module).map_err(|error| {
+        (
+            Rule::BitcodeValid,
+            format!("{} part: {}", part.code(), error.offset_by(program.bitcode_offset())),
+        )
+    })
+}
