@@ -130,17 +130,15 @@ impl<'a> Context<'a> {
         self.role(function).entry.map(|position| &self.entries[position])
     }
 
-    /// Whether a function is a patch constant function that counts as a shader of its own, as it
-    /// does in a library.
     pub(crate) fn is_patch_constant_shader(&self, function: FunctionId) -> bool {
-        self.is_library && !self.role(function).hulls.is_empty()
+        !self.role(function).hulls.is_empty()
     }
 
     /// The stage whose operations a function may use.
     pub(crate) fn stage_of(&self, function: FunctionId) -> ShaderKind {
         match self.entry_of(function) {
             Some(entry) if self.is_library => entry.kind,
-            None if self.is_patch_constant_shader(function) => ShaderKind::HULL,
+            None if self.is_library && self.is_patch_constant_shader(function) => ShaderKind::HULL,
             _ => self.kind,
         }
     }
