@@ -25,6 +25,9 @@ pub(crate) struct Args {
     /// The file to write, or the folder if there are several
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// Derive SFI0, the signatures, PSV0, RDAT and HASH from the module, missing ones included
+    #[arg(long)]
+    regenerate: bool,
 }
 
 thread_local! {
@@ -33,18 +36,30 @@ thread_local! {
 
 pub(crate) fn run(args: Args) -> Result {
     let kinds = [Kind::Container, Kind::Pdb, Kind::Bitcode];
-    batch::convert(&args.paths, &kinds, &args.output, "rewritten", rewrite)
+    batch::convert(&args.paths, &kinds, &args.output, "rewritten", |input| rewrite(input, &args))
 }
 
-fn rewrite(input: &Input) -> Result<Converted> {
+fn rewrite(input: &Input, args: &Args) -> Result<Converted> {
     if input.kind == Kind::Listing {
         return Err(input.reject("this is a listing; `dxil as` assembles it"));
     }
-    let rewritten = REWRITER.with_borrow_mut(|rewriter| rewriter.rewrite(&input.bytes));
+    // This comes first, so that a damaged part is replaced and not refused.
+    let regenerated = if args.regenerate { regenerate(input)? } else { None };
+    let bytes = regenerated.as_ref().unwrap_or(&input.bytes);
+    let rewritten = REWRITER.with_borrow_mut(|rewriter| rewriter.rewrite(bytes));
     let rewritten = rewritten.map_err(|error| input.reject(error))?;
     let warning = |code| format!("the {code} part has an unfamiliar layout, and was copied");
     Ok(Converted {
         warnings: rewritten.copied.iter().map(warning).collect(),
         bytes: rewritten.bytes,
     })
+}
+
+/// `None` for the kinds of file that have no derived parts.
+fn regenerate(input: &Input) -> Result<Option<Vec<u8>>> {
+    let container = input.container()?;
+    if input.kind == Kind::Pdb || container.is_legacy() || container.is_root_signature() {
+        return Ok(None);
+    }
+    dxil::shader::regenerate(&container).map(Some).map_err(|error| input.reject(error))
 }

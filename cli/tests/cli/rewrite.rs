@@ -36,3 +36,18 @@ fn a_part_from_the_future_is_copied_with_a_warning() {
     let run = Sandbox::new().pipe(&["rewrite", "-", "-o", "-"], &bytes);
     assert!(run.failure(0, "the RTS0 part has an unfamiliar layout").stdout == bytes);
 }
+
+#[test]
+fn regenerate_restores_missing_and_damaged_parts() {
+    for (name, damaged) in
+        [("hs_tri.default.dxil", FourCc::PSV0), ("node_graph.default.dxil", FourCc::SFI0)]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("a", with_part(name, damaged, b"junk"));
+        sandbox
+            .run(&["strip", "a", "-o", "a", "--part", "RDAT", "--part", "ISG1", "--part", "HASH"])
+            .success();
+        sandbox.run(&["rewrite", "a", "-o", "a", "--regenerate"]).success();
+        assert!(sandbox.read("a") == fixture_bytes(name), "{name}");
+    }
+}
