@@ -40,7 +40,7 @@ fn a_part_from_the_future_is_copied_with_a_warning() {
 #[test]
 fn regenerate_restores_missing_and_damaged_parts() {
     for (name, damaged) in
-        [("hs_tri.default.dxil", FourCc::PSV0), ("node_graph.default.dxil", FourCc::SFI0)]
+        [("hs_tri.default.dxil", FourCc::PSV0), ("node_minimal.default.dxil", FourCc::SFI0)]
     {
         let sandbox = Sandbox::new();
         sandbox.write("a", with_part(name, damaged, b"junk"));
