@@ -64,6 +64,16 @@ impl<'a> SourceMap<'a> {
     ///
     /// Names and types are checked. The rules of [`Module::verify`] are not.
     pub fn parse(listing: &'a [u8], limits: Limits) -> Result<(Module, Self), ParseError> {
+        Self::parse_with_kinds(listing, limits, [])
+    }
+
+    /// Like [`parse`](Self::parse), but the module's table of attachment kinds starts with these.
+    /// A listing shows neither unused kinds nor their order.
+    pub fn parse_with_kinds<'k>(
+        listing: &'a [u8],
+        limits: Limits,
+        kinds: impl IntoIterator<Item = &'k [u8]>,
+    ) -> Result<(Module, Self), ParseError> {
         // Offsets have 32 bits, and UTF-16 grows by half at most.
         let limit = limits.input_bytes.min(1 << 30);
         if listing.len() > limit {
@@ -73,6 +83,7 @@ impl<'a> SourceMap<'a> {
         let text = decode(listing);
         let (module, places, errors) = {
             let mut parser = parser::Parser::new(&text, limits);
+            kinds.into_iter().for_each(|kind| _ = parser.module.add_md_kind(kind));
             parser.read_module();
             (parser.module, parser.places, parser.errors)
         };
