@@ -75,6 +75,7 @@ convert! {
     dxil_bitcode::Error => Ir,
     dxil_container::Error => Input,
     dxil_metadata::Error => Input,
+    dxil_shader::Error => Input,
 }
 
 impl From<Report> for Error {
