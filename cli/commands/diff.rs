@@ -67,16 +67,15 @@ pub(crate) fn run(args: Args) -> Result {
         }
         writeln!(report, "only the encoding or the padding differs")?;
     }
-    let printed = output::print(|out| {
+    output::print(|out| {
         writeln!(
             out,
             "{HEADING}--- {}{HEADING:#}\n{HEADING}+++ {}{HEADING:#}",
             old.name, new.name
         )?;
         out.write_all(&report)
-    });
-    // A closed pipe does not make the shaders equal.
-    Err(printed.err().filter(|failure| failure.exit_code() != 0).unwrap_or_else(Failure::reported))
+    })?;
+    Err(Failure::reported())
 }
 
 struct Side<'a> {
@@ -96,7 +95,7 @@ impl<'a> Side<'a> {
             None
         } else {
             let mut text = Vec::new();
-            disassemble(input, &mut text)?;
+            disassemble(input, &mut text, Failure::from)?;
             Some(text)
         };
         Ok(Self { input, container, listing })

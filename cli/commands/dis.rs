@@ -7,9 +7,9 @@ use anstyle::{AnsiColor, Style};
 use dxil::base::Escaped;
 use dxil::text::{Error, Printer, TokenKind, tokens};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::{self, Input, Kind};
-use crate::output;
+use crate::{file, output};
 
 /// Print a shader as a listing
 ///
@@ -32,31 +32,34 @@ pub(crate) fn run(args: Args) -> Result {
         return Err(input.reject("this is a listing already; `dxil as` assembles it"));
     }
     if let Some(path) = args.output.filter(|path| !output::is_standard(path)) {
-        let mut text = Vec::new();
-        disassemble(&input, &mut text)?;
-        return output::write_text(Some(&path), &text);
+        let failure = |error| Failure::io("write", &path, &error);
+        return file::replace_with(&path, |out| disassemble(&input, out, failure));
     }
     let color = output::wants_color(None);
     if color || io::stdout().is_terminal() {
         let out = io::BufWriter::new(anstream::stdout().lock());
-        disassemble(&input, &mut Screen { out, color, line: Vec::new() })
+        disassemble(&input, &mut Screen { out, color, line: Vec::new() }, Failure::from)
     } else {
-        disassemble(&input, &mut io::stdout().lock())
+        disassemble(&input, &mut io::stdout().lock(), Failure::from)
     }
 }
 
 /// Writes the listing of a binary input, and warns of what its header leaves out.
-pub(crate) fn disassemble(input: &Input, out: &mut dyn Write) -> Result {
+pub(crate) fn disassemble(
+    input: &Input,
+    out: &mut dyn Write,
+    write_failure: impl Fn(io::Error) -> Failure,
+) -> Result {
     if input.kind != Kind::Bitcode {
         input.module_part()?;
     }
     let omissions = match Printer::with_limits(input::limits()).disassemble(&input.bytes, &mut *out)
     {
         Ok(omissions) => omissions,
-        Err(Error::Io(error)) => return Err(error.into()),
+        Err(Error::Io(error)) => return Err(write_failure(error)),
         Err(error) => return Err(input.reject(error)),
     };
-    out.flush()?;
+    out.flush().map_err(write_failure)?;
     for omission in omissions {
         output::warn(format_args!("{}: the header is incomplete: {omission}", input.name));
     }

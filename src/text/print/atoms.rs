@@ -30,6 +30,29 @@ fn eight_digits(number: u64) -> u64 {
     tens | ((twos - tens * 10) << 8)
 }
 
+/// The text of a number below 10⁸, and how much of it counts.
+#[inline(always)]
+pub(super) fn short_decimal(number: u64) -> ([u8; 8], usize) {
+    let digits = eight_digits(number);
+    let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+    (((digits | 0x3030_3030_3030_3030) >> (zeros * 8)).to_le_bytes(), 8 - zeros)
+}
+
+/// A keyword, padded so that it is appended by a copy of fixed size.
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    pub(super) text: [u8; 16],
+    pub(super) len: usize,
+}
+
+impl Word {
+    pub(super) const fn new(word: &str) -> Self {
+        let mut text = [0; 16];
+        text.split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
+        Self { text, len: word.len() }
+    }
+}
+
 pub(crate) trait Atoms {
     fn bytes(&mut self) -> &mut Vec<u8>;
 
@@ -59,10 +82,8 @@ pub(crate) trait Atoms {
         match number.into() {
             digit @ ..10 => self.bytes().push(b'0' + digit as u8),
             number @ ..100_000_000 => {
-                let digits = eight_digits(number);
-                let zeros = digits.trailing_zeros() as usize / 8;
-                let text = (digits | 0x3030_3030_3030_3030) >> (zeros * 8);
-                self.put_prefix(&text.to_le_bytes(), 8 - zeros);
+                let (text, len) = short_decimal(number);
+                self.put_prefix(&text, len);
             }
             number => self.put_long_number(number),
         }

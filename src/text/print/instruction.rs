@@ -2,10 +2,27 @@
 
 use dxil_ir::*;
 
-use super::atoms::Atoms;
+use super::atoms::{Atoms, Word};
 use super::pieces::{flag_words, pointee};
 use super::tables::NO_SLOT;
 use super::writer::Writer;
+
+/// The names of a set of keywords, by number.
+macro_rules! words {
+    ($keywords:ident) => {{
+        let (mut words, mut position) = ([Word::new(""); 64], 0);
+        while position < $keywords::ALL.len() {
+            let keyword = $keywords::ALL[position];
+            words[keyword as usize] = Word::new(keyword.name());
+            position += 1;
+        }
+        words
+    }};
+}
+
+static BINARY_OPS: [Word; 64] = words!(BinOp);
+static CASTS: [Word; 64] = words!(CastOp);
+static PREDICATES: [Word; 64] = words!(Predicate);
 
 impl Writer<'_> {
     /// Writes an instruction with its result and attachments, but no indent or comment.
@@ -30,18 +47,19 @@ impl Writer<'_> {
                 self.function_attributes(attrs);
             }
             Inst::Binary { op, flags, lhs, rhs } => {
-                self.out.put(op.name());
-                flag_words(op, flags).for_each(|word| self.out.put(word));
+                self.keyword(&BINARY_OPS[op as usize]);
+                self.flags(op, flags);
                 self.pair(lhs, rhs);
             }
             Inst::Compare { predicate, flags, lhs, rhs } => {
                 if predicate.is_float() {
                     self.out.put("fcmp");
-                    flag_words(BinOp::FAdd, flags).for_each(|word| self.out.put(word));
+                    self.flags(BinOp::FAdd, flags);
                 } else {
                     self.out.put("icmp");
                 }
-                self.word(predicate.name());
+                self.out.put(" ");
+                self.keyword(&PREDICATES[predicate as usize]);
                 self.pair(lhs, rhs);
             }
             Inst::ExtractValue { aggregate, indices } => {
@@ -50,7 +68,7 @@ impl Writer<'_> {
                 self.indices(indices);
             }
             Inst::Cast { op, value, to } => {
-                self.out.put(op.name());
+                self.keyword(&CASTS[op as usize]);
                 self.out.put(" ");
                 self.typed(value);
                 self.out.put(" to ");
@@ -82,6 +100,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn terminator(&mut self, id: InstId, inst: Inst<'_>) {
         self.out.put(inst.name());
         let operands = self.module.operands(id);
@@ -125,6 +144,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn other(&mut self, id: InstId, inst: Inst<'_>) {
         self.out.put(inst.name());
         let operands = self.module.operands(id);
@@ -196,6 +216,9 @@ impl Writer<'_> {
     /// Writes a call from its result attributes to its last argument.
     #[inline]
     fn call(&mut self, result: TypeId, callee: Value, args: &[Value], attrs: Option<AttrsId>) {
+        // Most calls that have attributes have only those of the function.
+        let is_inner = |&group| self.module.attr_group_slot(group) != AttrSlot::Function;
+        let attrs = attrs.filter(|&list| self.module.attr_groups(list).iter().any(is_inner));
         self.attributes(attrs, AttrSlot::Result);
         self.out.put(" ");
         let signature = self.module.pointee(self.module.type_of(callee));
@@ -225,6 +248,20 @@ impl Writer<'_> {
         function.is_some_and(|function| self.is_variadic(self.module.value_type(function)))
     }
 
+    #[inline(always)]
+    fn keyword(&mut self, word: &Word) {
+        self.out.put_prefix(&word.text, word.len);
+    }
+
+    #[inline(always)]
+    fn flags(&mut self, op: BinOp, flags: OpFlags) {
+        if op.is_float() && flags.contains(OpFlags::UNSAFE_ALGEBRA) {
+            self.out.put(" fast");
+        } else if flags != OpFlags::NONE {
+            flag_words(op, flags).for_each(|word| self.out.put(word));
+        }
+    }
+
     fn word(&mut self, word: &str) {
         self.out.put(" ");
         self.out.put(word);
@@ -242,7 +279,7 @@ impl Writer<'_> {
     }
 
     /// Writes two operands that share their type.
-    #[inline]
+    #[inline(always)]
     fn pair(&mut self, lhs: Value, rhs: Value) {
         self.out.put(" ");
         self.typed(lhs);

@@ -1,6 +1,6 @@
 //! Numbers metadata nodes, depth first from where they are first used.
 
-use dxil_ir::{DebugKind, DebugLoc, InstId, MdId, Metadata, Module, TypeId};
+use dxil_ir::{DebugKind, DebugLoc, InstId, MdId, Metadata, Module, Type, TypeId};
 use hashbrown::HashMap;
 
 use super::tables::{NO_SLOT, refill};
@@ -18,6 +18,7 @@ pub(super) struct NodeOrder {
     pub(super) order: Vec<Node>,
     /// Whether any instruction may refer to a node.
     pub(super) insts_have_some: bool,
+    passes_metadata: bool,
     slots: Vec<u32>,
     /// The slot of each instruction's source position.
     inst_slots: Vec<u32>,
@@ -36,10 +37,15 @@ impl NodeOrder {
         refill(&mut self.slots, module.all_metadata().len(), NO_SLOT);
         let positions = if module.has_inst_metadata() { module.inst_table_len() } else { 0 };
         refill(&mut self.inst_slots, positions, NO_SLOT);
-        let takes_metadata = |ty| module.ty(ty).parts().any(|part| part == TypeId::METADATA);
-        let passes_metadata = module.types().any(takes_metadata);
-        self.insts_have_some = module.has_inst_metadata() || passes_metadata;
-        if passes_metadata {
+        let takes_metadata = |ty| match module.ty(ty) {
+            Type::Function { params, variadic, .. } => {
+                variadic || params.contains(&TypeId::METADATA)
+            }
+            _ => false,
+        };
+        self.passes_metadata = module.types().any(takes_metadata);
+        self.insts_have_some = module.has_inst_metadata() || self.passes_metadata;
+        if self.passes_metadata {
             self.find_subprograms(module);
         }
     }
@@ -59,21 +65,29 @@ impl NodeOrder {
         *self.subprograms.get(scope.index())?
     }
 
+    #[inline]
     pub(super) fn add_those_of(&mut self, module: &Module, inst: InstId) {
-        for node in module.operands(inst).iter().filter_map(|operand| operand.as_metadata()) {
-            self.add(module, node);
-        }
-        if let Some(location) = module.debug_loc(inst) {
-            let next = self.order.len() as u32;
-            let slot = *self.locations.entry(location).or_insert(next);
-            self.inst_slots[inst.index()] = slot;
-            if slot == next {
-                self.order.push(Node::Location(location));
-                self.add(module, location.scope);
-                location.inlined_at.into_iter().for_each(|node| self.add(module, node));
+        if self.passes_metadata {
+            for node in module.operands(inst).iter().filter_map(|operand| operand.as_metadata()) {
+                self.add(module, node);
             }
         }
+        if let Some(location) = module.debug_loc(inst) {
+            self.add_location(module, inst, location);
+        }
         module.attachments(inst).iter().for_each(|&(_, node)| self.add(module, node));
+    }
+
+    #[inline(never)]
+    fn add_location(&mut self, module: &Module, inst: InstId, location: DebugLoc) {
+        let next = self.order.len() as u32;
+        let slot = *self.locations.entry(location).or_insert(next);
+        self.inst_slots[inst.index()] = slot;
+        if slot == next {
+            self.order.push(Node::Location(location));
+            self.add(module, location.scope);
+            location.inlined_at.into_iter().for_each(|node| self.add(module, node));
+        }
     }
 
     #[inline]

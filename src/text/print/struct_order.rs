@@ -1,6 +1,6 @@
 //! Finds the named structs that a module uses, in the order in which a listing defines them.
 
-use dxil_ir::{MdId, Metadata, Module, TypeId, Value, ValueKind, ValueTable};
+use dxil_ir::{Constant, MdId, Metadata, Module, TypeId, Value, ValueKind, ValueTable};
 
 #[derive(Debug, Default)]
 pub(super) struct StructOrder {
@@ -23,6 +23,11 @@ impl StructOrder {
         self.seen_types.clear();
         self.seen_types.resize(module.types().len(), false);
         self.seen_values.reset(module, false);
+        // Numbers, the commonest operands by far, lead to no struct.
+        for id in module.constants() {
+            let is_number = matches!(module.constant(id), Constant::Int(_) | Constant::Float(_));
+            self.seen_values[id.into()] = is_number;
+        }
 
         for &id in module.globals() {
             self.symbol(module, id.into(), &[module.global(id).initializer]);
@@ -55,7 +60,7 @@ impl StructOrder {
         constants.iter().flatten().for_each(|&constant| self.value(module, constant));
     }
 
-    #[inline]
+    #[inline(always)]
     fn ty(&mut self, module: &Module, ty: TypeId) {
         if !self.seen_types[ty.index()] {
             self.new_type(module, ty);
@@ -64,6 +69,7 @@ impl StructOrder {
 
     /// A type counts as seen once it is queued, which makes this order differ from a plain
     /// depth-first one.
+    #[inline(never)]
     fn new_type(&mut self, module: &Module, ty: TypeId) {
         self.seen_types[ty.index()] = true;
         self.pending_types.push(ty);
@@ -80,13 +86,14 @@ impl StructOrder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, module: &Module, value: Value) {
         if !value.is_local() && !self.seen_values[value] {
             self.new_value(module, value);
         }
     }
 
+    #[inline(never)]
     fn new_value(&mut self, module: &Module, value: Value) {
         self.pending_values.push(value);
         while let Some(value) = self.pending_values.pop() {

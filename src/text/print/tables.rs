@@ -4,7 +4,7 @@
 
 use dxil_ir::*;
 
-use super::atoms::Atoms;
+use super::atoms::{Atoms, short_decimal};
 use super::attributes::group_of;
 use super::node_order::NodeOrder;
 use super::pieces::{self, Piece};
@@ -136,6 +136,7 @@ impl Tables {
         }
     }
 
+    #[inline(never)]
     fn number_body(&mut self, module: &Module, function: FunctionId, pool: &mut Vec<u8>) {
         for &(_, node) in &module.function(function).attachments {
             self.nodes.add(module, node);
@@ -144,13 +145,21 @@ impl Tables {
         for argument in module.arguments(function) {
             self.spell_name(module, argument, "%", &mut next, pool);
         }
+        let has_names = module.has_inst_names();
         for block in module.blocks(function) {
             if module.name(block).is_empty() {
                 self.block_slots[block.index()] = take_next(&mut next);
             }
             for inst in module.insts(block) {
-                if module.type_of(inst) != TypeId::VOID {
-                    self.spell_name(module, inst.into(), "%", &mut next, pool);
+                let ty = module.type_of(inst);
+                if ty != TypeId::VOID {
+                    let is_numbered = !has_names || module.name(inst).is_empty();
+                    if is_numbered && let Some(text) = self.pool_numbered(ty, next, pool) {
+                        self.values[inst.into()] = text;
+                        next += 1;
+                    } else {
+                        self.spell_name(module, inst.into(), "%", &mut next, pool);
+                    }
                 }
                 if let attrs @ Some(_) = module.call_attrs(inst) {
                     self.number_attributes(module, attrs);
@@ -162,7 +171,26 @@ impl Tables {
         }
     }
 
+    /// The quick way for most results, which have a short type and a number.
     #[inline(always)]
+    fn pool_numbered(&self, ty: TypeId, slot: u32, pool: &mut Vec<u8>) -> Option<Text> {
+        let (ty, start) = (self.types[ty.index()], pool.len());
+        let prefix = usize::from(ty.len) + 1;
+        if !(2..CHUNK).contains(&prefix) || slot >= 100_000_000 || !fits(start, 0) {
+            return None;
+        }
+        let (digits, count) = short_decimal(slot.into());
+        let chunk: [u8; CHUNK] = *pool[ty.start as usize..].first_chunk()?;
+        pool.extend_from_slice(&[0; CHUNK + 8]);
+        let text = pool.last_chunk_mut::<{ CHUNK + 8 }>()?;
+        text[..CHUNK].copy_from_slice(&chunk);
+        text[prefix - 1..][..2].copy_from_slice(b" %");
+        text[prefix + 1..][..8].copy_from_slice(&digits);
+        let len = prefix + 1 + count;
+        pool.truncate(start + len);
+        Some(Text { start: start as u32, len: len as u16, prefix: prefix as u16 })
+    }
+
     fn spell_name(
         &mut self,
         module: &Module,

@@ -5,7 +5,7 @@ use dxil_ir::{BlockId, Module, TypeId, Value};
 use super::atoms::Atoms;
 use super::output::Output;
 use super::pieces::{self, Piece};
-use super::tables::{CHUNK, Tables, Text};
+use super::tables::{CHUNK, NO_SLOT, Tables, Text};
 
 pub(super) struct Writer<'a> {
     pub(super) module: &'a Module,
@@ -45,7 +45,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn block(&mut self, block: BlockId) {
-        if self.out.proceed() {
+        let slot = self.tables.block_slots[block.index()];
+        if slot != NO_SLOT {
+            self.out.put("%");
+            self.out.put_number(slot);
+        } else if self.out.proceed() {
             self.tables.put_leaf(self.module, Piece::Block(block), &mut self.out);
         }
     }

@@ -45,6 +45,14 @@ fn bare_bitcode_has_the_same_module_text() {
     );
 }
 
+/// The text is DXC's, of syntax that no shader needs but a module may hold.
+#[test]
+fn rare_syntax_is_printed_as_dxc_prints_it() {
+    let listing = &*include_str!("rare_syntax.ll").replace("\r\n", "\n");
+    let bitcode = dxil_bitcode::write(&dxil_text::parse_module(listing).unwrap()).unwrap();
+    assert_eq!(disassemble(&bitcode).unwrap(), listing);
+}
+
 #[test]
 fn tokens_cover_the_listing() {
     let text = fixture("cs_buffers.default.listing.txt");
