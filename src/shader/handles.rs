@@ -6,7 +6,9 @@ use dxil_base::ResourceClass;
 use dxil_ir::{Constant, GlobalId, Inst, InstId, Module, Value};
 use dxil_metadata::{DxilMetadata, Resource, ResourceBinding, ResourceProperties};
 use dxil_ops::{Call, Op};
-use hashbrown::HashMap;
+
+/// The standard map, unlike `hashbrown`'s, lets the module be edited before it is dropped.
+type HashMap<K, V> = std::collections::HashMap<K, V, hashbrown::DefaultHashBuilder>;
 
 /// How a handle was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +81,7 @@ enum Chain {
 impl<'a> Handles<'a> {
     /// Indexes the module's resources.
     pub fn new(module: &'a Module, metadata: &'a DxilMetadata) -> Self {
-        let (mut by_binding, mut by_global) = (HashMap::new(), HashMap::new());
+        let (mut by_binding, mut by_global) = (HashMap::default(), HashMap::default());
         by_binding.reserve(metadata.resources.len());
         for resource in metadata.resources.iter() {
             by_binding.entry(ResourceBinding::of_resource(resource)).or_insert(resource);

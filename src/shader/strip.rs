@@ -1,6 +1,6 @@
 //! Takes out of a module what DXC leaves out of the DXIL part.
 
-use dxil_ir::{Metadata, Module, Uses};
+use dxil_ir::{Metadata, Module, Named, Uses};
 use dxil_metadata::{DxilMetadata, Text};
 
 use crate::{Error, ShaderFlags};
@@ -61,32 +61,39 @@ pub fn strip_debug_info(module: &mut Module) -> Result<bool, Error> {
 }
 
 /// Removes what only reflection needs: the names of blocks and instructions, type annotations,
-/// unused globals and, outside a library, the names of resources.
+/// unused globals and, outside a library, the names of resources. As in DXC, a library without
+/// native 16-bit types may keep its annotations.
 pub fn strip_reflection(module: &mut Module) -> Result<(), Error> {
     let mut metadata = DxilMetadata::decode(module)?;
-    let blocks: Vec<_> = module.functions().iter().flat_map(|&id| module.blocks(id)).collect();
-    for block in blocks {
-        module.set_name(block, "")?;
-        let named = module.insts(block).filter(|&inst| !module.name(inst).is_empty());
-        for inst in named.collect::<Vec<_>>() {
-            module.set_name(inst, "")?;
-        }
-    }
+    let mut changed = remove_local_names(module)? | remove_unused_globals(module, &mut metadata)?;
 
+    // A library with minimum precision keeps its function annotations. DXC only gets round to its
+    // struct annotations if something else changes.
     let native_16_bit =
         ShaderFlags::declared(&metadata).contains(ShaderFlags::NATIVE_LOW_PRECISION);
-    metadata.struct_annotations.clear();
-    if metadata.validator_version.at_least(1, 5) && (native_16_bit || !metadata.is_library()) {
-        metadata.function_annotations.clear();
+    let structs = std::mem::take(&mut metadata.struct_annotations);
+    if native_16_bit || !metadata.is_library() {
+        changed |= !structs.is_empty();
+        if metadata.validator_version.at_least(1, 5) {
+            changed |= !std::mem::take(&mut metadata.function_annotations).is_empty();
+        }
     }
     if !metadata.is_library() {
+        changed |= !metadata.resources.is_empty();
         metadata.resources.iter_mut().for_each(|resource| resource.name = Text::default());
     }
-    remove_unused_globals(module, &mut metadata)?;
-    emit_again(&metadata, module)
+    if changed { emit_again(&metadata, module) } else { Ok(()) }
 }
 
-fn remove_unused_globals(module: &mut Module, metadata: &mut DxilMetadata) -> Result<(), Error> {
+fn remove_local_names(module: &mut Module) -> Result<bool, Error> {
+    let blocks = module.functions().iter().flat_map(|&id| module.blocks(id));
+    let items = blocks.flat_map(|block| module.insts(block).map(Named::from).chain([block.into()]));
+    let named: Vec<_> = items.filter(|&item| !module.name(item).is_empty()).collect();
+    named.iter().try_for_each(|&item| module.set_name(item, ""))?;
+    Ok(!named.is_empty())
+}
+
+fn remove_unused_globals(module: &mut Module, metadata: &mut DxilMetadata) -> Result<bool, Error> {
     let (uses, library) = (Uses::new(module), metadata.is_library());
     let mut linked = hashbrown::HashSet::new();
     for resource in metadata.resources.iter_mut() {
@@ -102,7 +109,9 @@ fn remove_unused_globals(module: &mut Module, metadata: &mut DxilMetadata) -> Re
         let is_constructors = library && module.name(global) == b"llvm.global_ctors";
         !uses.of(global).is_empty() || linked.contains(&global) || is_constructors
     });
-    Ok(module.set_globals(globals)?)
+    let changed = globals.len() < module.globals().len();
+    module.set_globals(globals)?;
+    Ok(changed)
 }
 
 /// Encodes metadata as DXC does the second time: after every node that it does not manage.

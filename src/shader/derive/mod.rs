@@ -10,6 +10,7 @@ mod runtime_data;
 mod signature;
 mod sort;
 mod stages;
+mod usage;
 
 pub use counters::counters;
 use dxil_container::Features;

@@ -5,6 +5,7 @@ use dxil_ir::{Linkage, Module};
 use dxil_metadata::{DxilMetadata, EntryPoint, Resource, SignatureKind, Sources, TagLayout};
 
 use super::counters;
+use super::usage::add_missing_facts;
 use crate::strip::{emit_again, strip_debug_info};
 use crate::{DxilModule, Error};
 
@@ -14,6 +15,7 @@ use crate::{DxilModule, Error};
 /// It only knows what `module` knows, so derive it before [`strip_reflection`](crate::strip_reflection).
 pub fn reflection_module(module: &Module, metadata: &DxilMetadata) -> Result<Module, Error> {
     let mut metadata = metadata.clone();
+    add_missing_facts(module, &mut metadata);
     metadata.validator_version = ValidatorVersion::NONE;
     metadata.counters = counters(module);
     metadata.subobjects.clear();

@@ -78,3 +78,39 @@ fn sift<T>(heap: &mut [T], top: usize, less: &impl Fn(&T, &T) -> bool) {
         at = (at - 1) / 2;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::sort_like_dxc;
+
+    /// The expected orders are those of `std::sort` in GNU's library.
+    fn order(keys: &[u8]) -> Vec<usize> {
+        let mut positions: Vec<_> = (0..keys.len()).collect();
+        sort_like_dxc(&mut positions, |&position| keys[position]);
+        positions
+    }
+
+    #[test]
+    fn ties_move_as_partitioning_moves_them() {
+        let expected = [
+            10, 20, 25, 15, 30, 35, 5, 0, 33, 8, 28, 13, 3, 38, 23, 18, 31, 1, 36, 26, 21, 6, 16,
+            11, 39, 19, 4, 34, 9, 29, 14, 24, 12, 27, 32, 7, 17, 37, 2, 22,
+        ];
+        assert_eq!(order(&[0, 2, 4, 1, 3].repeat(8)), expected);
+    }
+
+    #[test]
+    fn keys_that_defeat_the_pivot_end_in_heapsort() {
+        let keys = [
+            27, 1, 29, 3, 27, 5, 27, 7, 28, 9, 30, 11, 30, 13, 28, 15, 26, 17, 26, 19, 30, 21, 24,
+            23, 28, 26, 29, 27, 30, 28, 26, 29, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 30, 27,
+            28, 30, 26, 28, 29, 26, 27, 29, 30, 27, 28, 30, 26, 28, 29, 25, 27, 29,
+        ];
+        let expected = [
+            32, 1, 33, 3, 34, 5, 35, 7, 36, 9, 37, 11, 38, 13, 39, 15, 40, 17, 41, 19, 42, 21, 43,
+            23, 22, 61, 51, 25, 18, 48, 16, 58, 30, 27, 62, 45, 4, 6, 0, 55, 52, 56, 59, 46, 29,
+            49, 8, 14, 24, 31, 60, 63, 2, 50, 26, 53, 57, 20, 28, 44, 47, 10, 12, 54,
+        ];
+        assert_eq!(order(&keys), expected);
+    }
+}
