@@ -12,13 +12,9 @@ pub(super) fn find(listing: &[u8], DxilModule { module, metadata }: &DxilModule)
     let shows =
         |start: &str| header.clone().any(|line| line.trim_ascii().starts_with(start.as_bytes()));
 
-    // A row of the table starts with its type, which no resource can be called, if it has no name.
-    let table =
-        header.clone().skip_while(|line| line.trim_ascii() != b"Resource Bindings:").skip(4);
-    let mut names =
-        table.map_while(|row| row.split(u8::is_ascii_whitespace).find(|word| !word.is_empty()));
-    let shows_names = names
-        .any(|name| !matches!(name, b"cbuffer" | b"tbuffer" | b"texture" | b"sampler" | b"UAV"));
+    let table = header.clone().skip_while(|line| line.trim_ascii() != b"Resource Bindings:");
+    let mut rows = table.skip(4).take_while(|row| !row.is_empty());
+    let shows_names = rows.any(|row| row.get(1).is_some_and(|byte| !byte.is_ascii_whitespace()));
 
     let has_names = metadata.resources.iter().any(|resource| !resource.name.is_empty());
     let shows_layouts = header.clone().any(|line| line.windows(9).any(|word| word == b"; Offset:"));

@@ -48,7 +48,7 @@ fn reflection_follows_the_code_and_the_bindings() {
 #[test]
 fn names_and_layouts_survive_a_new_resource() {
     let original = fixture(SHADER);
-    let text = replace(&listing(&original), "!{!7, !8, !10}", "!{!7, !8, !10, !900}");
+    let text = replace(&listing(&original), "!{!8, !9, !11}", "!{!8, !9, !11, !900}");
     let text = append(
         &text,
         "  %log = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 3, i32 9, i1 false)
@@ -80,18 +80,18 @@ fn flags_follow_the_code_unless_nothing_is_validated() {
 #[test]
 fn intrinsics_are_lowered() {
     let original = fixture(SHADER);
-    let code = "  %bits = call i32 @llvm.ctpop.i32(i32 %1000)
+    let code = "  %bits = call i32 @llvm.bitreverse.i32(i32 %1000)
         call void @dx.op.bufferStore.i32(i32 69, %dx.types.Handle %out, i32 0, i32 undef, i32 %bits, i32 undef, i32 undef, i32 undef, i8 1)";
     let code = format!(
         "  %out = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 0, i1 false)
         %1000 = call i32 @dx.op.waveGetLaneIndex(i32 111)\n{code}"
     );
     let result = assemble(
-        &append(&listing(&original), &code, "declare i32 @llvm.ctpop.i32(i32)"),
+        &append(&listing(&original), &code, "declare i32 @llvm.bitreverse.i32(i32)"),
         &original,
     );
     let text = listing(&result.bytes);
-    assert!(text.contains("Countbits") && !text.contains("llvm.ctpop"));
+    assert!(text.contains("Bfrev") && !text.contains("llvm.bitreverse"));
     assert_dxv_accepts(&result.bytes);
 }
 

@@ -79,13 +79,25 @@ fn an_edit_that_is_undone_gives_the_original() {
             &format!("{text}\n!edited = !{{}}"),
         )?;
         assert!(edited[20..] != original[20..]);
-        same_parts(original, &run(assembler.base(&edited), text)?)
+        let result = run(assembler.validate(false).base(&edited), text)?;
+        // DXC writes STAT for the newest validator, with fields that such a module does not have.
+        let metadata = shader.metadata();
+        let is_lesser =
+            !metadata.struct_annotations.is_empty() || !metadata.validator_version.at_least(1, 1);
+        match Container::parse(original).unwrap().part(FourCc::STAT).filter(|_| is_lesser) {
+            Some(part) => {
+                let mut builder = Container::parse(&result).unwrap().to_builder();
+                builder.set(FourCc::STAT, part.data());
+                same_parts(original, &builder.to_bytes().unwrap())
+            }
+            None => same_parts(original, &result),
+        }
     });
 }
 
 #[test]
 fn debug_info_moves_to_its_own_part_and_lists_as_before() {
-    sweep(|original, text, assembler| {
+    sweep(|_, text, assembler| {
         if !text.contains("!llvm.dbg.cu") {
             return Ok(false);
         }
@@ -95,7 +107,7 @@ fn debug_info_moves_to_its_own_part_and_lists_as_before() {
         let lines = |text: &str| -> Vec<String> {
             // Without a base there are no subobjects either.
             let (header, code) = text.split_at(text.find("target datalayout").unwrap());
-            let header = header.split("; Subobjects:").next().unwrap();
+            let header = header.split(";\n; Subobjects:").next().unwrap();
             let kept = |line: &&str| {
                 !line.starts_with("; shader hash") && !line.starts_with("; shader debug name")
             };
