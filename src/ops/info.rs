@@ -164,11 +164,12 @@ impl OpInfo {
         self.has_overload(module, overloads) && model >= self.min_model_for(module, overloads)
     }
 
-    /// The first shader model that has the operation with this overload: vectors and 64-bit
-    /// memory operations came later than their operations.
+    /// The first shader model that has the operation with this overload: vectors, 64-bit
+    /// memory operations and the classifying of a `half` came later than their operations.
     pub fn min_model_for(&self, module: &Module, overloads: &[TypeId]) -> ShaderModel {
         let minor = match (self.op, overloads) {
             _ if overloads.iter().any(|&ty| matches!(module.ty(ty), Type::Vector { .. })) => 9,
+            (Op::IS_NAN | Op::IS_INF | Op::IS_FINITE | Op::IS_NORMAL, [TypeId::HALF]) => 9,
             (Op::RAW_BUFFER_LOAD | Op::RAW_BUFFER_STORE, [TypeId::I64 | TypeId::DOUBLE]) => 3,
             (Op::ATOMIC_BIN_OP | Op::ATOMIC_COMPARE_EXCHANGE, [TypeId::I64]) => 6,
             _ => 0,

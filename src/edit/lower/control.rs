@@ -71,6 +71,12 @@ impl Emitter<'_> {
         self.inst(Inst::Ret { value: None }).map(drop)
     }
 
+    /// Returns a result.
+    pub fn ret_value(&mut self, value: impl Into<Operand>) -> Result<()> {
+        let value = self.value(self.module().signature(self.current_function()?).0, value)?;
+        self.inst(Inst::Ret { value: Some(value) }).map(drop)
+    }
+
     /// A phi at the start of the current block, which gets its values from
     /// [`add_incoming`](Self::add_incoming).
     pub fn phi(&mut self, ty: TypeId) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! Operations on vectors, in terms of what the shader model has.
 
-use dxil_ir::{BinOp, TypeId, Value};
+use dxil_ir::{BinOp, CastOp, TypeId, Value};
 use dxil_ops::{Op, OpInfo, OpType};
 
 use super::operations::{info, refused};
@@ -136,6 +136,14 @@ impl Emitter<'_> {
             (Op::RAW_BUFFER_LOAD | Op::RAW_BUFFER_STORE, None) if !self.model().at_least(6, 2) => {
                 self.raw_as_plain_buffer(info, own, args)
             }
+            // Widening keeps these classes, and the overloads for `half` came with native vectors.
+            (Op::IS_NAN | Op::IS_INF | Op::IS_FINITE, _)
+                if self.module().scalar_type(own) == TypeId::HALF && !self.has_native_vectors() =>
+            {
+                let narrow = self.value(own, args[0])?;
+                let wide = self.cast(CastOp::FpExt, narrow, TypeId::FLOAT)?;
+                self.op(op, [wide])
+            }
             (_, None) => self.call_exactly(info, overloads, args),
             (Op::FDOT | Op::VECTOR_REDUCE_AND | Op::VECTOR_REDUCE_OR, _) => {
                 self.reduce(info, own, args)
@@ -253,7 +261,7 @@ impl Emitter<'_> {
         })
     }
 
-    pub(super) fn known_int(&self, operand: Operand) -> Option<u32> {
+    pub(crate) fn known_int(&self, operand: Operand) -> Option<u32> {
         match operand {
             Operand::Int(value) => Some(value as u32),
             Operand::Value(value) => self.module().as_signed(value).map(|value| value as u32),

@@ -82,7 +82,14 @@ impl Emitter<'_> {
             global.ok_or_else(|| error!(Conflict, "`{}` has no global variable", resource.name))?;
         let mut pointer = Value::from(global);
         if let Type::Array { .. } = self.module().ty(self.module().value_type(global)) {
-            pointer = self.member(pointer, [index])?;
+            let indices = &[self.module_mut().i32(0), self.value(TypeId::I32, index)?];
+            let element = Inst::GetElementPtr { in_bounds: true, pointer, indices };
+            // As an instruction, a constant index would be out of an unbounded array's bounds.
+            pointer = if indices[1].is_constant() {
+                self.module_mut().add_expression(element)?
+            } else {
+                self.inst(element)?
+            };
             if let Some(inst) = pointer.as_inst().filter(|_| non_uniform) {
                 self.mark(inst, "dx.nonuniform")?;
             }

@@ -68,7 +68,7 @@ impl Emitter<'_> {
         self.inst(Inst::Cast { op, value, to })
     }
 
-    pub(super) fn is_float(&self, ty: TypeId) -> bool {
+    pub(crate) fn is_float(&self, ty: TypeId) -> bool {
         self.module().ty(self.module().scalar_type(ty)).is_float()
     }
 

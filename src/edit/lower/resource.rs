@@ -145,6 +145,10 @@ impl ResourceDesc {
         Self { samples, ..self }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Adds it to a module's resources, with a global variable in a library.
     pub(crate) fn declare(
         &self,
@@ -164,7 +168,7 @@ impl ResourceDesc {
     }
 
     /// The metadata, with `undef` for a symbol.
-    pub(super) fn to_resource(&self, module: &mut Module) -> Result<Resource> {
+    pub(crate) fn to_resource(&self, module: &mut Module) -> Result<Resource> {
         let (name, count) = (Escaped::new(&self.name), self.count.unwrap_or(1));
         let fits = count == u32::MAX || self.register.checked_add(count.wrapping_sub(1)).is_some();
         ensure!(

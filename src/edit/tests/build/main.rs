@@ -1,0 +1,10 @@
+//! Tests of the builder, lowering and the generator.
+
+mod builder;
+mod dxv;
+#[cfg(feature = "arbitrary")]
+mod generate;
+mod interpreter;
+mod intrinsics;
+mod signatures;
+mod vectors;
