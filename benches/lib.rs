@@ -13,7 +13,10 @@ use dxil_test_support::{files, read};
 /// The bitcode of every DXIL part.
 pub fn modules() -> Vec<Vec<u8>> {
     let dxil_part = |container: Vec<u8>| {
-        dxil_test_support::modules(&container).iter().find(|part| part.0 == "DXIL").map(|part| part.1.to_vec())
+        dxil_test_support::modules(&container)
+            .iter()
+            .find(|part| part.0 == "DXIL")
+            .map(|part| part.1.to_vec())
     };
     files(&["dxc", "wild"], ".dxil").iter().map(read).filter_map(dxil_part).collect()
 }
@@ -71,7 +74,9 @@ impl Records {
 /// does not hide their differences.
 #[inline(always)]
 pub fn tally(sum: &mut u64, code: u64, operands: &[u64]) {
-    *sum = sum.wrapping_add(code + operands.len() as u64).wrapping_add(operands.last().copied().unwrap_or(0));
+    *sum = sum
+        .wrapping_add(code + operands.len() as u64)
+        .wrapping_add(operands.last().copied().unwrap_or(0));
 }
 
 /// Decodes every record of the modules, and returns the checksum of those outside BLOCKINFO.

@@ -25,23 +25,34 @@ fn main() -> Result<()> {
     assert_eq!(records.encode_with_bitstream_io(Vec::new()), encoded);
     assert_eq!(decode_with_llvm_bitcode(&modules), Some(checksum));
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let has_llvm = prepare_llvm(folder, &records, &modules).inspect_err(|error| eprintln!("SKIPPED LLVM 22: {error}")).is_ok();
+    let has_llvm = prepare_llvm(folder, &records, &modules)
+        .inspect_err(|error| eprintln!("SKIPPED LLVM 22: {error}"))
+        .is_ok();
 
-    let mut encoders = ["dxil", "LLVM 22 BitstreamWriter", "bitstream-io"].map(|name| (name, f64::INFINITY));
-    let mut decoders = ["dxil", "LLVM 22 BitstreamCursor", "llvm-bitcode"].map(|name| (name, f64::INFINITY));
+    let mut encoders =
+        ["dxil", "LLVM 22 BitstreamWriter", "bitstream-io"].map(|name| (name, f64::INFINITY));
+    let mut decoders =
+        ["dxil", "LLVM 22 BitstreamCursor", "llvm-bitcode"].map(|name| (name, f64::INFINITY));
     let mut buffer = encoded.clone();
     for _ in 0..ROUNDS {
         improve(&mut encoders[0].1, || buffer = records.encode(std::mem::take(&mut buffer)));
-        improve(&mut encoders[2].1, || buffer = records.encode_with_bitstream_io(std::mem::take(&mut buffer)));
+        improve(&mut encoders[2].1, || {
+            buffer = records.encode_with_bitstream_io(std::mem::take(&mut buffer))
+        });
         improve(&mut decoders[0].1, || decode(&modules));
         improve(&mut decoders[2].1, || decode_with_llvm_bitcode(&modules));
         if has_llvm {
             let (encoding, decoding) = run_llvm(folder, &encoded, checksum)?;
-            (encoders[1].1, decoders[1].1) = (encoders[1].1.min(encoding), decoders[1].1.min(decoding));
+            (encoders[1].1, decoders[1].1) =
+                (encoders[1].1.min(encoding), decoders[1].1.min(decoding));
         }
     }
     report(&format!("encoding {} records", records.heads.len()), encoded.len(), &encoders);
-    report(&format!("decoding {} modules", modules.len()), modules.iter().map(Vec::len).sum(), &decoders);
+    report(
+        &format!("decoding {} modules", modules.len()),
+        modules.iter().map(Vec::len).sum(),
+        &decoders,
+    );
     Ok(())
 }
 
@@ -56,13 +67,21 @@ fn improve<T>(best: &mut f64, mut work: impl FnMut() -> T) {
 fn report(job: &str, bytes: usize, times: &[(&str, f64)]) {
     println!("{job}, {:.1} MB", bytes as f64 / 1e6);
     for (name, seconds) in times.iter().filter(|time| time.1.is_finite()) {
-        println!("  {name:24} {:6.0} MB/s   time {:.2}x", bytes as f64 / 1e6 / seconds, seconds / times[0].1);
+        println!(
+            "  {name:24} {:6.0} MB/s   time {:.2}x",
+            bytes as f64 / 1e6 / seconds,
+            seconds / times[0].1
+        );
     }
 }
 
 /// Uses the crate's streaming reader, which is its fastest.
 fn decode_with_llvm_bitcode(modules: &[Vec<u8>]) -> Option<u64> {
-    fn walk(block: &mut llvm_bitcode::read::BlockIter<'_, '_>, operands: &mut Vec<u64>, sum: &mut u64) -> Option<()> {
+    fn walk(
+        block: &mut llvm_bitcode::read::BlockIter<'_, '_>,
+        operands: &mut Vec<u64>,
+        sum: &mut u64,
+    ) -> Option<()> {
         while let Some(item) = block.try_next().ok()? {
             match item {
                 BlockItem::Block(mut inner) => walk(&mut inner, operands, sum)?,
@@ -80,13 +99,19 @@ fn decode_with_llvm_bitcode(modules: &[Vec<u8>]) -> Option<u64> {
     }
     let (mut operands, mut sum) = (Vec::new(), 0);
     for module in modules {
-        walk(&mut llvm_bitcode::BitStreamReader::new().iter_bitcode(&module[4..]), &mut operands, &mut sum)?;
+        walk(
+            &mut llvm_bitcode::BitStreamReader::new().iter_bitcode(&module[4..]),
+            &mut operands,
+            &mut sum,
+        )?;
     }
     Some(sum)
 }
 
 fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.output().map_err(|error| format!("{}: {error}", command.get_program().display()))?;
+    let output = command
+        .output()
+        .map_err(|error| format!("{}: {error}", command.get_program().display()))?;
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stderr).into());
     }
@@ -98,21 +123,35 @@ fn prepare_llvm(folder: &Path, records: &Records, modules: &[Vec<u8>]) -> Result
     let flags = output_of(Command::new("llvm-config-22").args(flags))?;
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("llvm_peer.cpp");
     let mut compile = Command::new("c++");
-    output_of(compile.args(["-O2", "-DNDEBUG", "-o"]).arg(folder.join("llvm_peer")).arg(source).args(flags.split_whitespace()))?;
+    output_of(
+        compile
+            .args(["-O2", "-DNDEBUG", "-o"])
+            .arg(folder.join("llvm_peer"))
+            .arg(source)
+            .args(flags.split_whitespace()),
+    )?;
 
     let (mut words, mut operands) = (Vec::new(), records.operands.iter());
     for &(code, count) in &records.heads {
         let head = [code.into(), count.into()];
-        words.extend(head.into_iter().chain(operands.by_ref().take(count as usize).copied()).flat_map(u64::to_ne_bytes));
+        words.extend(
+            head.into_iter()
+                .chain(operands.by_ref().take(count as usize).copied())
+                .flat_map(u64::to_ne_bytes),
+        );
     }
     std::fs::write(folder.join("records"), words)?;
-    let framed = modules.iter().flat_map(|module| [&(module.len() as u64).to_ne_bytes()[..], module].concat());
+    let framed = modules
+        .iter()
+        .flat_map(|module| [&(module.len() as u64).to_ne_bytes()[..], module].concat());
     Ok(std::fs::write(folder.join("modules"), framed.collect::<Vec<_>>())?)
 }
 
 fn run_llvm(folder: &Path, encoded: &[u8], checksum: u64) -> Result<(f64, f64)> {
     let files = ["records", "modules", "encoded"].map(|name| folder.join(name));
-    let line = output_of(Command::new(folder.join("llvm_peer")).arg(RUNS_PER_ROUND.to_string()).args(&files))?;
+    let line = output_of(
+        Command::new(folder.join("llvm_peer")).arg(RUNS_PER_ROUND.to_string()).args(&files),
+    )?;
     let [encoding, decoding, sum] = line.split_whitespace().collect::<Vec<_>>()[..] else {
         return Err(format!("unexpected output: {line}").into());
     };

@@ -34,10 +34,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         let timings = [
             (code.len(), best_seconds(|| bitcode::read(black_box(code)))),
             (code.len(), best_seconds(|| bitcode::write(black_box(&module)))),
-            (code.len(), best_seconds(|| {
-                let mut text = Vec::new();
-                Printer::new().print_plain(black_box(&module), &mut text).map(|()| text)
-            })),
+            (
+                code.len(),
+                best_seconds(|| {
+                    let mut text = Vec::new();
+                    Printer::new().print_plain(black_box(&module), &mut text).map(|()| text)
+                }),
+            ),
             (code.len(), best_seconds(|| validate::validate(black_box(&bytes)))),
             (bytes.len(), best_seconds(|| Digest::of(black_box(&container)))),
         ];

@@ -32,6 +32,7 @@ impl<Id> Sequence<Id> {
         self.order.clear();
         self.numbers.clear();
         self.numbers.resize(len, UNSEEN);
+        self.order.reserve(len);
     }
 
     /// Numbers an item, unless it has a number. Returns whether it was new.
@@ -94,8 +95,11 @@ pub(crate) struct Numbering {
     results: Vec<InstId>,
     local_metadata: Vec<MdId>,
     ends: Vec<Ends>,
-    /// By constant: its latest place in `operands`, plus one.
-    operand_slots: Vec<u32>,
+    /// How often the current function has used a constant. For other values only zero matters:
+    /// it means that their type has not been visited.
+    uses: ValueTable<u32>,
+    /// By function: the number of its type, if it has a fixed number of parameters.
+    pub(crate) plain_callees: Vec<Option<u32>>,
 
     type_stack: Vec<(TypeId, usize)>,
     constant_stack: Vec<(ConstId, usize)>,
@@ -112,6 +116,9 @@ impl Numbering {
         for &id in module.functions() {
             self.add_symbol(module, id.into(), module.function(id).symbol.comdat);
             self.visit_attrs(module, module.function(id).attrs);
+            let ty = module.value_type(id);
+            let plain = matches!(module.ty(ty), Type::Function { variadic: false, .. });
+            self.plain_callees[id.index()] = plain.then(|| self.types.number(ty.index()));
         }
         for &id in module.aliases() {
             self.add_symbol(module, id.into(), None);
@@ -140,24 +147,23 @@ impl Numbering {
     }
 
     fn reset(&mut self, module: &Module, order: ConstantOrder) {
-        fn refill(table: &mut Vec<u32>, len: usize, entry: u32) {
-            table.clear();
-            table.resize(len, entry);
-        }
         (self.order, self.first_constant) = (order, 0);
         self.types.reset(module.types().len());
         self.attr_lists.reset(0);
         self.attr_groups.reset(0);
         self.comdats.reset(0);
         self.values.reset(module, UNSEEN);
-        refill(&mut self.blocks, module.block_table_len(), UNSEEN);
-        refill(&mut self.operand_slots, module.constants().len(), 0);
+        self.uses.reset(module, 0);
+        self.blocks.clear();
+        self.blocks.resize(module.block_table_len(), UNSEEN);
+        self.plain_callees.clear();
+        self.plain_callees.resize(module.function_table_len(), None);
         self.metadata.clear();
         self.metadata.reserve_exact(module.all_metadata().len());
         self.constants.clear();
-        self.constants.reserve(64);
+        self.constants.reserve(module.constants().len());
         self.operands.clear();
-        self.operands.reserve(64);
+        self.operands.reserve(module.constants().len());
         self.results.clear();
         self.results.reserve_exact(module.inst_table_len());
         self.local_metadata.clear();
@@ -187,31 +193,55 @@ impl Numbering {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_type(&mut self, module: &Module, ty: TypeId) {
         if self.types.numbers[ty.index()] == UNSEEN {
             self.number_type(module, ty);
         }
     }
 
+    #[inline(never)]
     fn number_type(&mut self, module: &Module, root: TypeId) {
-        self.type_stack.push((root, 0));
-        while let Some((ty, done)) = self.type_stack.pop() {
+        let (mut ty, mut done) = (root, 0);
+        loop {
             // Only a named struct can close a cycle, and only it is guarded against re-entry.
-            if done == 0 && module.struct_name(ty).is_some() {
+            if module.struct_name(ty).is_some() {
                 self.types.numbers[ty.index()] = UNNUMBERED;
             }
-            let mut parts = module.ty(ty).parts().enumerate().skip(done);
-            match parts.find(|(_, part)| self.types.numbers[part.index()] == UNSEEN) {
-                Some((position, part)) => self.type_stack.extend([(ty, position + 1), (part, 0)]),
-                None => _ = self.types.add(ty.index(), ty),
+            let (first, list) = module.ty(ty).split_parts();
+            let is_new = |part: &TypeId| self.types.numbers[part.index()] == UNSEEN;
+            let new_part = first.filter(|part| done == 0 && is_new(part)).or_else(|| {
+                done += list[done..].iter().position(is_new)? + 1;
+                Some(list[done - 1])
+            });
+            if let Some(part) = new_part {
+                self.type_stack.push((ty, done));
+                (ty, done) = (part, 0);
+                continue;
             }
+            self.types.add(ty.index(), ty);
+            let Some(parent) = self.type_stack.pop() else { return };
+            (ty, done) = parent;
         }
     }
 
     /// Counts a use of a constant, after numbering it and its operands if it is new.
-    #[inline]
-    fn visit_constant(&mut self, module: &Module, root: Value) -> Result<()> {
+    #[inline(always)]
+    fn visit_constant(&mut self, module: &Module, value: Value) -> Result<()> {
+        match value.as_const() {
+            Some(id)
+                if self.values[value] >= UNNUMBERED && module.constant_operands(id).is_empty() =>
+            {
+                self.visit_type(module, module.type_of(id));
+                self.add_constant(module, id);
+                Ok(())
+            }
+            _ => self.visit_compound(module, value),
+        }
+    }
+
+    #[inline(never)]
+    fn visit_compound(&mut self, module: &Module, root: Value) -> Result<()> {
         self.enter_constant(module, root)?;
         while let Some((id, done)) = self.constant_stack.pop() {
             match module.constant_operands(id).get(done) {
@@ -246,7 +276,7 @@ impl Numbering {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_constant(&mut self, module: &Module, id: ConstId) {
         let first_number = self.first_constant + self.constants.len() as u32;
         self.values[id.into()] = first_number;
@@ -291,33 +321,24 @@ impl Numbering {
         }
     }
 
+    #[inline(never)]
     fn visit_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
         for &(_, node) in &module.function(function).attachments {
             self.visit_metadata(module, node)?;
         }
-        let (first_slot, has_metadata) = (self.operands.len() as u32, module.has_inst_metadata());
+        let (first_operand, has_metadata) = (self.operands.len(), module.has_inst_metadata());
         for (number, block) in (0..).zip(module.blocks(function)) {
             self.blocks[block.index()] = number;
-            let last = module.terminator(block);
-            ensure!(last.is_some(), "block {number} has no terminator");
-            for inst in module.insts(block) {
-                for &operand in module.operands(inst) {
-                    self.visit_operand(module, operand, first_slot)?;
-                }
-                if Some(inst) == last && !module.block_operands(inst).is_empty() {
-                    self.visit_type(module, TypeId::LABEL);
-                }
-                let ty = module.type_of(inst);
-                self.visit_type(module, ty);
-                self.visit_attrs(module, module.call_attrs(inst));
-                self.values[inst.into()] = UNNUMBERED;
-                if ty != TypeId::VOID {
-                    self.results.push(inst);
-                }
+            ensure!(module.terminator(block).is_some(), "block {number} has no terminator");
+            for inst in module.inst_refs(block) {
+                self.visit_inst(module, inst)?;
                 if has_metadata {
-                    self.visit_inst_metadata(module, inst)?;
+                    self.visit_inst_metadata(module, inst.id())?;
                 }
             }
+        }
+        for (id, uses) in &mut self.operands[first_operand..] {
+            *uses = core::mem::take(&mut self.uses[(*id).into()]);
         }
         self.ends.push(Ends {
             operands: self.operands.len(),
@@ -328,17 +349,24 @@ impl Numbering {
     }
 
     #[inline(always)]
-    fn visit_operand(&mut self, module: &Module, operand: Value, first_slot: u32) -> Result<()> {
-        if self.values[operand] == UNSEEN {
-            self.visit_new_operand(module, operand)?;
-        }
-        if let Some(id) = operand.as_const() {
-            let slot = &mut self.operand_slots[id.index()];
-            if *slot <= first_slot {
-                self.operands.push((id, 0));
-                *slot = self.operands.len() as u32;
+    fn visit_inst(&mut self, module: &Module, inst: InstRef<'_>) -> Result<()> {
+        for &operand in inst.operands() {
+            let uses = &mut self.uses[operand];
+            *uses += 1;
+            if *uses == 1 {
+                self.visit_new_operand(module, operand)?;
             }
-            self.operands[*slot as usize - 1].1 += 1;
+        }
+        if inst.ty() != TypeId::VOID {
+            self.uses[inst.id().into()] = 1;
+            self.results.push(inst.id());
+        }
+        if inst.is_last() && !inst.block_operands().is_empty() {
+            self.visit_type(module, TypeId::LABEL);
+        }
+        self.visit_type(module, inst.ty());
+        if let Some(list) = inst.call_attrs() {
+            self.visit_attrs(module, Some(list));
         }
         Ok(())
     }
@@ -348,10 +376,16 @@ impl Numbering {
     fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
         if let Some(id) = operand.as_metadata() {
             if !matches!(module.metadata(id), Metadata::Value(value) if value.is_local()) {
-                return self.number_metadata(module, id);
+                return self.visit_metadata(module, id);
             }
-            // It stays unseen, so that each function that uses it lists it.
+            // It stays unused, so that each function that uses it lists it.
+            self.uses[operand] = 0;
             self.local_metadata.push(id);
+            return Ok(());
+        }
+        self.operands.extend(operand.as_const().map(|id| (id, 0)));
+        if operand.as_const().is_none_or(|id| module.constant_operands(id).is_empty()) {
+            self.visit_type(module, module.type_of(operand));
             return Ok(());
         }
         let mut next = Some(operand);
@@ -367,7 +401,7 @@ impl Numbering {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_inst_metadata(&mut self, module: &Module, inst: InstId) -> Result<()> {
         for &(_, node) in module.attachments(inst) {
             self.visit_metadata(module, node)?;
@@ -386,10 +420,10 @@ impl Numbering {
         }
         let constants = &mut self.constants[..];
         constants.sort_unstable_by_key(|c| {
-            (u64::from(c.ty) << 32 | u64::from(!c.count), c.first_number)
+            u128::from(c.ty) << 64 | u128::from(!c.count) << 32 | u128::from(c.first_number)
         });
         let is_integer = |c: &Counted| {
-            matches!(module.ty(module.scalar_type(module.type_of(c.id))), Type::Int(_))
+            matches!(module.ty(module.scalar_type(self.types.order[c.ty as usize])), Type::Int(_))
         };
         let mut rest = constants.iter_mut();
         while let Some(front) = rest.find(|c| !is_integer(c))
@@ -450,6 +484,9 @@ impl Numbering {
         index: usize,
         module_metadata: usize,
     ) {
+        if index + 2 == self.ends.len() {
+            return;
+        }
         let results = &self.results[self.ends[index].results..self.ends[index + 1].results];
         results.iter().for_each(|&inst| self.values[inst.into()] = UNNUMBERED);
         module.arguments(function).for_each(|argument| self.values[argument] = UNNUMBERED);

@@ -30,7 +30,39 @@ impl fmt::Display for AbbrevOp {
     }
 }
 
+impl AbbrevOp {
+    /// How it is defined: a tag and its width, then a VBR number and its chunks' width, or 0.
+    #[inline(always)]
+    pub(crate) fn definition(self) -> (u64, u32, u64, u32) {
+        match self {
+            Self::Literal(value) => (1, 1, value, 8),
+            Self::Fixed(width) => (1 << 1, 4, width.into(), 5),
+            Self::Vbr(width) => (2 << 1, 4, width.into(), 5),
+            Self::Array => (3 << 1, 4, 0, 0),
+            Self::Char6 => (4 << 1, 4, 0, 0),
+            Self::Blob => (5 << 1, 4, 0, 0),
+        }
+    }
+}
+
+/// A whole definition and its width, if it fits in a word with one chunk for each number. For an
+/// abbreviation that is known at compile time, so is this.
+#[inline(always)]
+pub(crate) fn packed_definition(ops: &[AbbrevOp]) -> Option<(u64, u32)> {
+    let (mut bits, mut width) = (ops.len() as u64, 5);
+    for op in Some(ops).filter(|ops| ops.len() <= 6)? {
+        let (tag, tag_width, value, chunk_width) = op.definition();
+        if value > 127 || value << 1 >> chunk_width != 0 {
+            return None;
+        }
+        bits |= (tag | value << tag_width) << width;
+        width += tag_width + chunk_width;
+    }
+    Some((bits, width))
+}
+
 /// Refuses the abbreviations that no record could be read with.
+#[inline(always)]
 pub(crate) fn check(ops: &[AbbrevOp]) -> Result<(), &'static str> {
     use AbbrevOp::*;
     if matches!(ops, [] | [Array | Blob, ..]) {

@@ -2,15 +2,11 @@
 
 use alloc::vec::Vec;
 
+use crate::vbr6::{MAX_VBR6_BYTES, Vbr6Run};
+
 /// The most bits that one [`Cursor::put`] takes: 64, less 7 that may be waiting and 1 to keep the
 /// shift in range.
 pub(crate) const MAX_PUT: u32 = 56;
-
-/// The most bytes that one number takes as VBR6.
-const MAX_VBR6_BYTES: usize = 10;
-
-/// Operands are encoded this many at a time, which bounds the room to be made for them.
-const BATCH: usize = 256;
 
 mod sealed {
     pub trait Sealed {}
@@ -26,60 +22,33 @@ impl Operand for u8 {}
 impl Operand for u32 {}
 impl Operand for u64 {}
 
-/// For a number below 2¹⁵, by its bits above the lowest five: the VBR6 form without those five
-/// bits, times 256, plus its width.
-static VBR6_ABOVE_FIVE_BITS: [u32; 1024] = {
-    let (mut table, mut high) = ([6; 1024], 1);
-    while high < 1024 {
-        let (more, width) = if high < 32 { (0, 12) } else { (32, 18) };
-        table[high as usize] = (32 | (high & 31 | more) << 6 | (high >> 5) << 12) << 8 | width;
-        high += 1;
-    }
-    table
-};
-
-/// The VBR6 form of a number below 2¹⁵, and its width.
-#[inline(always)]
-pub(crate) fn short_vbr6(value: u64) -> (u64, u32) {
-    let entry = VBR6_ABOVE_FIVE_BITS[(value >> 5) as usize & 1023];
-    (u64::from(entry >> 8) | value & 31, entry & 0xff)
-}
-
 /// The writer's state, apart from its buffer so that a loop can keep it in registers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cursor {
     /// The bits of the unfinished byte.
-    pub(crate) waiting: u64,
-    /// How many those are; below 8.
-    pub(crate) used: u32,
-    /// The index of the unfinished byte.
-    pub(crate) byte: usize,
+    waiting: u64,
+    /// In bits from the start of the buffer.
+    position: u64,
 }
 
 impl Cursor {
+    /// The index of the unfinished byte.
+    #[inline(always)]
+    fn byte(self) -> usize {
+        (self.position / 8) as usize
+    }
+
     /// Appends up to [`MAX_PUT`] bits. It always stores a whole word, so there is no branch on
     /// whether one is full.
     #[inline(always)]
     pub(crate) fn put(&mut self, out: &mut [u8], bits: u64, width: u32) {
-        let (word, total) = (self.waiting | bits << self.used, self.used + width);
-        out[self.byte..][..8].copy_from_slice(&word.to_le_bytes());
+        let used = self.position as u32 % 8;
+        let word = self.waiting | bits << used;
+        out[self.byte()..self.byte() + 8].copy_from_slice(&word.to_le_bytes());
         *self = Self {
-            waiting: word >> (total & !7),
-            used: total & 7,
-            byte: self.byte + total as usize / 8,
+            waiting: word >> ((used + width) & 56),
+            position: self.position + u64::from(width),
         };
-    }
-
-    #[inline(always)]
-    pub(crate) fn put_vbr6(&mut self, out: &mut [u8], mut value: u64) {
-        while value >= 1 << 15 {
-            // Three chunks, all continued.
-            let chunks = value & 31 | (value & 31 << 5) << 1 | (value & 31 << 10) << 2;
-            self.put(out, chunks | 0x20820, 18);
-            value >>= 15;
-        }
-        let (bits, width) = short_vbr6(value);
-        self.put(out, bits, width);
     }
 }
 
@@ -97,7 +66,7 @@ pub struct BitWriter {
     /// Longer than what was written, so that whole words can be stored.
     buffer: Vec<u8>,
     cursor: Cursor,
-    start: usize,
+    start: u64,
 }
 
 impl BitWriter {
@@ -108,22 +77,19 @@ impl BitWriter {
 
     /// A writer that appends to `bytes`. Positions and alignment count from their end.
     pub fn appending_to(bytes: Vec<u8>) -> Self {
-        Self {
-            start: bytes.len(),
-            cursor: Cursor { byte: bytes.len(), ..Cursor::default() },
-            buffer: bytes,
-        }
+        let start = bytes.len() as u64 * 8;
+        Self { start, cursor: Cursor { waiting: 0, position: start }, buffer: bytes }
     }
 
     /// The number of bits written.
     #[inline]
     pub fn position(&self) -> u64 {
-        (self.cursor.byte - self.start) as u64 * 8 + u64::from(self.cursor.used)
+        self.cursor.position - self.start
     }
 
     /// The bytes, the last one filled up with zeros.
     pub fn into_bytes(mut self) -> Vec<u8> {
-        self.buffer.truncate(self.cursor.byte + usize::from(self.cursor.used > 0));
+        self.buffer.truncate(self.cursor.position.div_ceil(8) as usize);
         self.buffer
     }
 
@@ -147,14 +113,17 @@ impl BitWriter {
     ///
     /// # Panics
     /// If `width` is not from 2 to 32.
-    #[inline]
+    #[inline(always)]
     pub fn vbr(&mut self, value: u64, width: u32) {
-        self.padded_vbr(value, width, 1);
+        if (2..=32).contains(&width) && value >> (width - 1) == 0 {
+            self.put(value, width)
+        } else {
+            self.padded_vbr(value, width, 1)
+        }
     }
 
     /// Like [`vbr`](Self::vbr), with at least `chunks` chunks: the form that leaves room to patch
     /// a number in place.
-    #[inline]
     pub fn padded_vbr(&mut self, mut value: u64, width: u32, mut chunks: u32) {
         assert!((2..=32).contains(&width), "a VBR chunk has 2 to 32 bits");
         let more = 1 << (width - 1);
@@ -168,30 +137,26 @@ impl BitWriter {
     /// Writes each value as `vbr(value, 6)` would, but faster.
     #[inline]
     pub fn vbr6_run<T: Operand>(&mut self, values: &[T]) {
-        self.headed_vbr6_run(0, 0, values);
+        self.with_vbr6_run(values.len(), |run| run.extend(values, Into::into));
     }
 
-    /// Writes up to [`MAX_PUT`] bits and then a run.
-    #[inline]
-    pub(crate) fn headed_vbr6_run<T: Operand>(&mut self, head: u64, head_width: u32, values: &[T]) {
-        if values.len() > BATCH {
-            return self.long_vbr6_run(head, head_width, values);
-        }
-        self.with_room(8 + BATCH * MAX_VBR6_BYTES, |cursor, out| {
-            cursor.put(out, head, head_width);
-            values.iter().for_each(|&value| cursor.put_vbr6(out, value.into()));
-        });
-    }
-
-    #[inline(never)]
-    fn long_vbr6_run<T: Operand>(&mut self, head: u64, head_width: u32, values: &[T]) {
-        self.put(head, head_width);
-        values.chunks(BATCH).for_each(|batch| self.vbr6_run(batch));
+    /// Lends a run that has room for `count` numbers and a record's head.
+    #[inline(always)]
+    pub(crate) fn with_vbr6_run(&mut self, count: usize, write: impl FnOnce(&mut Vbr6Run<'_>)) {
+        self.with_room(
+            (count + 3) * MAX_VBR6_BYTES,
+            #[inline(always)]
+            |cursor, out| {
+                let mut run = Vbr6Run { cursor: *cursor, out, written: 0 };
+                write(&mut run);
+                *cursor = run.cursor;
+            },
+        );
     }
 
     /// Writes `width` bits, at most 8, of what `encode` makes of each value, seven values to a
     /// store. Returns all those results ORed, for the caller to check that they fit.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn narrow_run<T: Operand>(
         &mut self,
         values: &[T],
@@ -199,19 +164,23 @@ impl BitWriter {
         encode: impl Fn(u64) -> u64,
     ) -> u64 {
         let mut all = 0;
-        self.with_room(values.len(), |cursor, out| {
-            let mut put_group = |group: &[T]| {
-                let bits = group.iter().rev().fold(0, |bits: u64, &value| {
-                    let code = encode(value.into());
-                    all |= code;
-                    bits << width | code
-                });
-                cursor.put(out, bits, width * group.len() as u32);
-            };
-            let (groups, rest) = values.as_chunks::<7>();
-            groups.iter().for_each(|group| put_group(group));
-            put_group(rest);
-        });
+        self.with_room(
+            values.len(),
+            #[inline(always)]
+            |cursor, out| {
+                let mut put_group = |group: &[T]| {
+                    let bits = group.iter().rev().fold(0, |bits: u64, &value| {
+                        let code = encode(value.into());
+                        all |= code;
+                        bits << width | code
+                    });
+                    cursor.put(out, bits, width * group.len() as u32);
+                };
+                let (groups, rest) = values.as_chunks::<7>();
+                groups.iter().for_each(|group| put_group(group));
+                put_group(rest);
+            },
+        );
         all
     }
 
@@ -224,26 +193,30 @@ impl BitWriter {
     /// Writes bytes at a byte boundary.
     pub(crate) fn aligned_bytes(&mut self, bytes: &[u8]) {
         self.with_room(bytes.len(), |cursor, out| {
-            out[cursor.byte..][..bytes.len()].copy_from_slice(bytes);
-            cursor.byte += bytes.len();
+            out[cursor.byte()..][..bytes.len()].copy_from_slice(bytes);
+            cursor.position += bytes.len() as u64 * 8;
         });
     }
 
     /// Overwrites the 32 bits that end at `position`, a byte boundary.
     pub(crate) fn patch_word_before(&mut self, position: u64, word: u32) {
-        self.buffer[self.start + (position / 8) as usize - 4..][..4]
+        self.buffer[((self.start + position) / 8) as usize - 4..][..4]
             .copy_from_slice(&word.to_le_bytes());
     }
 
     /// Appends up to [`MAX_PUT`] bits.
     #[inline(always)]
     pub(crate) fn put(&mut self, bits: u64, width: u32) {
-        self.with_room(0, |cursor, out| cursor.put(out, bits, width));
+        self.with_room(
+            0,
+            #[inline(always)]
+            |cursor, out| cursor.put(out, bits, width),
+        );
     }
 
     #[inline(always)]
     fn with_room(&mut self, bytes: usize, write: impl FnOnce(&mut Cursor, &mut [u8])) {
-        let needed = self.cursor.byte + bytes + 8;
+        let needed = self.cursor.byte() + bytes + 8;
         if self.buffer.len() < needed {
             self.grow(needed);
         }
@@ -254,6 +227,6 @@ impl BitWriter {
 
     #[cold]
     fn grow(&mut self, needed: usize) {
-        self.buffer.resize(needed + 4096, 0);
+        self.buffer.resize(needed + 2048, 0);
     }
 }

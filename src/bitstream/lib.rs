@@ -33,6 +33,7 @@ mod error;
 mod reader;
 mod record;
 mod scopes;
+mod vbr6;
 mod writer;
 
 pub use abbrev::{AbbrevOp, is_char6};
@@ -40,6 +41,7 @@ pub use bit_writer::{BitWriter, Operand};
 pub use error::Error;
 pub use reader::{Entry, Reader};
 pub use record::Record;
+pub use vbr6::Vbr6Run;
 pub use writer::Writer;
 
 /// The id of the BLOCKINFO block, whose abbreviations apply to other blocks.

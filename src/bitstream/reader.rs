@@ -1,6 +1,6 @@
 use dxil_base::Limits;
 
-use crate::abbrev::CHAR6;
+use crate::abbrev::{self, CHAR6};
 use crate::bit_reader::BitReader;
 use crate::error::Result;
 use crate::scopes::Scopes;
@@ -294,7 +294,7 @@ impl<'a> Reader<'a> {
         if count > self.bits_left() / 4 {
             return Err(self.too_many(count));
         }
-        self.defined_from = self.scopes.ops.len();
+        self.defined_from = self.scopes.begin_abbrev();
         for _ in 0..count {
             let op = match if bits.narrow(1) == 1 { None } else { Some(bits.narrow(3)) } {
                 None => AbbrevOp::Literal(bits.vbr(8)),
@@ -310,6 +310,7 @@ impl<'a> Reader<'a> {
             self.scopes.ops.push(op);
         }
         self.advance(bits)?;
+        abbrev::check(self.defined_abbrev()).map_err(|cause| self.error(cause))?;
         self.scopes.define(self.defined_from).map(Entry::Abbrev).map_err(|cause| self.error(cause))
     }
 

@@ -4,10 +4,20 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::{AbbrevOp, BLOCKINFO, FIRST_ABBREV, abbrev};
+use crate::{AbbrevOp, BLOCKINFO, FIRST_ABBREV};
 
-/// Block ids below this are their own index in [`Scopes::shared`].
-const DIRECT_IDS: u32 = 32;
+/// Block ids below this have their list of shared abbreviations in an array.
+const DIRECT_IDS: usize = 20;
+
+/// One block id's share of [`Scopes::shared`]. When it is full it moves to the end, doubled.
+#[derive(Clone, Copy, Debug, Default)]
+struct List {
+    start: usize,
+    len: usize,
+    capacity: usize,
+}
+
+const NO_LIST: List = List { start: 0, len: 0, capacity: 0 };
 
 /// An open block.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +26,13 @@ pub(crate) struct Scope {
     pub(crate) width: u32,
     /// Where the block ends when reading, and where its contents start when writing.
     pub(crate) mark: u64,
-    shared_list: usize,
+    first_shared: usize,
     shared_len: usize,
     first_local: usize,
 }
 
 const TOP: Scope =
-    Scope { id: None, width: 2, mark: 0, shared_list: 0, shared_len: 0, first_local: 0 };
+    Scope { id: None, width: 2, mark: 0, first_shared: 0, shared_len: 0, first_local: 0 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scopes {
@@ -32,9 +42,10 @@ pub(crate) struct Scopes {
     pub(crate) ops: Vec<AbbrevOp>,
     local: Vec<Range<usize>>,
     /// BLOCKINFO's abbreviations, a list for each block id.
-    shared: Vec<Vec<Range<usize>>>,
-    large_ids: BTreeMap<u32, usize>,
-    selected_list: Option<usize>,
+    shared: Vec<Range<usize>>,
+    direct_lists: [List; DIRECT_IDS],
+    other_lists: BTreeMap<u32, List>,
+    selected_id: Option<u32>,
 }
 
 impl Scopes {
@@ -45,19 +56,20 @@ impl Scopes {
             ops: Vec::new(),
             local: Vec::new(),
             shared: Vec::new(),
-            large_ids: BTreeMap::new(),
-            selected_list: None,
+            direct_lists: [NO_LIST; DIRECT_IDS],
+            other_lists: BTreeMap::new(),
+            selected_id: None,
         }
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.current, self.selected_list) = (TOP, None);
+        (self.current, self.selected_id) = (TOP, None);
         self.outer.clear();
         self.ops.clear();
         self.local.clear();
-        self.shared.truncate(DIRECT_IDS as usize);
-        self.shared.iter_mut().for_each(Vec::clear);
-        self.large_ids.clear();
+        self.shared.clear();
+        self.direct_lists = [NO_LIST; DIRECT_IDS];
+        self.other_lists.clear();
     }
 
     pub(crate) fn depth(&self) -> usize {
@@ -65,19 +77,21 @@ impl Scopes {
     }
 
     pub(crate) fn enter(&mut self, id: u32, width: u32, mark: u64) {
-        let list =
-            if id < DIRECT_IDS { Some(id as usize) } else { self.large_ids.get(&id).copied() };
-        let shared_len = list.and_then(|list| self.shared.get(list)).map_or(0, Vec::len);
+        let list = self
+            .direct_lists
+            .get(id as usize)
+            .or_else(|| self.other_lists.get(&id))
+            .unwrap_or(&NO_LIST);
         let scope = Scope {
             id: Some(id),
             width,
             mark,
-            shared_list: list.unwrap_or(0),
-            shared_len,
+            first_shared: list.start,
+            shared_len: list.len,
             first_local: self.local.len(),
         };
         self.outer.push(core::mem::replace(&mut self.current, scope));
-        self.selected_list = None;
+        self.selected_id = None;
     }
 
     /// Closes the current block and returns it.
@@ -103,41 +117,59 @@ impl Scopes {
             let id = first
                 .and_then(|id| u32::try_from(id).ok())
                 .ok_or("BLOCKINFO selects no valid block id")?;
-            let next = DIRECT_IDS as usize + self.large_ids.len();
-            let list = if id < DIRECT_IDS {
-                id as usize
-            } else {
-                *self.large_ids.entry(id).or_insert(next)
-            };
-            if self.shared.len() <= list {
-                self.shared.resize_with(list + 1, Vec::new);
-            }
-            self.selected_list = Some(list);
+            self.selected_id = Some(id);
         }
         Ok(())
     }
 
     /// Makes an abbreviation of `ops[start..]`, and returns its id in the blocks that get it.
+    #[inline]
     pub(crate) fn define(&mut self, start: usize) -> Result<u32, &'static str> {
-        abbrev::check(&self.ops[start..])?;
+        let range = start..self.ops.len();
         let before = if self.in_blockinfo() {
-            let list = self
-                .selected_list
-                .ok_or("BLOCKINFO has an abbreviation before it selects a block")?;
-            self.shared[list].push(start..self.ops.len());
-            self.shared[list].len() - 1
+            self.share(range)?
         } else {
-            self.local.push(start..self.ops.len());
+            self.local.push(range);
             self.current.shared_len + self.local.len() - 1 - self.current.first_local
         };
         Ok(FIRST_ABBREV.saturating_add(before as u32))
     }
 
+    /// Appends to the selected block's list, and returns how long that was.
+    fn share(&mut self, abbrev: Range<usize>) -> Result<usize, &'static str> {
+        let id =
+            self.selected_id.ok_or("BLOCKINFO has an abbreviation before it selects a block")?;
+        let list = self
+            .direct_lists
+            .get_mut(id as usize)
+            .unwrap_or_else(|| self.other_lists.entry(id).or_default());
+        if list.len == list.capacity {
+            let (old, start) = (list.start..list.start + list.len, self.shared.len());
+            (list.start, list.capacity) = (start, (list.len * 2).max(8));
+            self.shared.reserve(24usize.saturating_sub(start));
+            self.shared.extend_from_within(old);
+            self.shared.resize(start + list.capacity, 0..0);
+        }
+        self.shared[list.start + list.len] = abbrev;
+        list.len += 1;
+        Ok(list.len - 1)
+    }
+
+    /// Returns where the fields of a new abbreviation start.
     #[inline]
+    pub(crate) fn begin_abbrev(&mut self) -> usize {
+        if self.ops.capacity() == 0 {
+            self.ops.reserve(120);
+            self.local.reserve(8);
+        }
+        self.ops.len()
+    }
+
+    #[inline(always)]
     pub(crate) fn abbrev(&self, id: u32) -> Option<&[AbbrevOp]> {
         let (index, scope) = (id.checked_sub(FIRST_ABBREV)? as usize, &self.current);
         let range = match index.checked_sub(scope.shared_len) {
-            None => self.shared.get(scope.shared_list)?.get(index)?,
+            None => self.shared.get(scope.first_shared + index)?,
             Some(local) => self.local.get(scope.first_local.checked_add(local)?)?,
         };
         self.ops.get(range.clone())

@@ -1,12 +1,11 @@
 use alloc::vec::Vec;
 
-use crate::abbrev::CHAR6_CODES;
-use crate::bit_writer::{MAX_PUT, short_vbr6};
+use crate::abbrev::{self, CHAR6_CODES};
+use crate::bit_writer::MAX_PUT;
 use crate::error::Result;
 use crate::scopes::Scopes;
-use crate::{
-    AbbrevOp, BitWriter, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Error, Operand, UNABBREVIATED,
-};
+use crate::vbr6::{Vbr6Run, short_form};
+use crate::{AbbrevOp, BitWriter, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Error, Operand};
 
 /// Writes blocks, abbreviations and records.
 ///
@@ -91,29 +90,16 @@ impl Writer {
 
     /// Defines an abbreviation and returns its id. Inside BLOCKINFO it goes to the block that the
     /// last [`SET_BLOCK_ID`](crate::SET_BLOCK_ID) record selected.
+    #[inline(always)]
     pub fn define_abbrev(&mut self, ops: &[AbbrevOp]) -> u32 {
-        let bits = &mut self.stream.bits;
-        bits.put(DEFINE_ABBREV.into(), self.scopes.current.width);
-        bits.vbr(ops.len() as u64, 5);
-        for &op in ops {
-            // A flag for literals, and else three bits for the encoding.
-            match op {
-                AbbrevOp::Literal(value) => {
-                    bits.put(1, 1);
-                    bits.vbr(value, 8);
-                }
-                AbbrevOp::Fixed(width) | AbbrevOp::Vbr(width) => {
-                    bits.put(if matches!(op, AbbrevOp::Fixed(_)) { 1 << 1 } else { 2 << 1 }, 4);
-                    bits.vbr(width.into(), 5);
-                }
-                AbbrevOp::Array => bits.put(3 << 1, 4),
-                AbbrevOp::Char6 => bits.put(4 << 1, 4),
-                AbbrevOp::Blob => bits.put(5 << 1, 4),
-            }
+        self.stream.bits.put(DEFINE_ABBREV.into(), self.scopes.current.width);
+        match abbrev::packed_definition(ops) {
+            Some((bits, width)) => self.stream.bits.fixed(bits, width),
+            None => self.stream.definition(ops),
         }
-        let start = self.scopes.ops.len();
+        let start = self.scopes.begin_abbrev();
         self.scopes.ops.extend_from_slice(ops);
-        self.scopes.define(start).unwrap_or_else(|cause| {
+        abbrev::check(ops).and_then(|()| self.scopes.define(start)).unwrap_or_else(|cause| {
             self.stream.fail(cause);
             u32::MAX
         })
@@ -122,27 +108,38 @@ impl Writer {
     /// Writes an unabbreviated record.
     #[inline]
     pub fn record<T: Operand>(&mut self, code: u32, operands: &[T]) {
-        let width = self.scopes.current.width;
-        if code >= 1 << 10 || operands.len() >= 1 << 10 || self.scopes.in_blockinfo() {
-            return self.uncommon_record(code, operands);
-        }
-        // The id, the code and the count go in one store.
-        let ((code, code_width), (count, count_width)) =
-            (short_vbr6(code.into()), short_vbr6(operands.len() as u64));
-        let head = u64::from(UNABBREVIATED) | (code | count << code_width) << width;
-        self.stream.bits.headed_vbr6_run(head, width + code_width + count_width, operands);
-    }
-
-    #[inline(never)]
-    fn uncommon_record<T: Operand>(&mut self, code: u32, operands: &[T]) {
         self.note_blockinfo(code, operands);
-        let bits = &mut self.stream.bits;
-        bits.put(UNABBREVIATED.into(), self.scopes.current.width);
-        bits.vbr(code.into(), 6);
-        bits.vbr(operands.len() as u64, 6);
-        bits.vbr6_run(operands);
+        self.record_with(
+            code,
+            operands.len(),
+            #[inline(always)]
+            |run| run.extend(operands, Into::into),
+        );
     }
 
+    /// Writes an unabbreviated record whose `count` operands come from `write`, so that they need
+    /// no buffer. It is not for BLOCKINFO's own records.
+    ///
+    /// # Panics
+    /// It may, if `write` gives far more operands than `count`.
+    #[inline(always)]
+    pub fn record_with(&mut self, code: u32, count: usize, write: impl FnOnce(&mut Vbr6Run<'_>)) {
+        let (id_width, mut written) = (self.scopes.current.width, 0);
+        self.stream.bits.with_vbr6_run(
+            count,
+            #[inline(always)]
+            |run| {
+                run.head(id_width, code.into(), count as u64);
+                write(run);
+                written = run.written;
+            },
+        );
+        if written != count {
+            self.stream.fail("the record has another number of operands than was announced");
+        }
+    }
+
+    #[inline(always)]
     fn note_blockinfo<T: Operand>(&mut self, code: u32, operands: &[T]) {
         if self.scopes.in_blockinfo()
             && let Err(cause) =
@@ -205,7 +202,7 @@ impl Writer {
             let (bits, bit_count, overflow) = match ops[index] {
                 AbbrevOp::Literal(literal) => (0, 0, value ^ literal),
                 AbbrevOp::Fixed(size @ ..=32) => (value, size.into(), value >> size),
-                AbbrevOp::Vbr(6) => (short_vbr6(value).0, short_vbr6(value).1, value >> 15),
+                AbbrevOp::Vbr(6) => (short_form(value).0, short_form(value).1, value >> 15),
                 AbbrevOp::Vbr(size @ 2..=16) => {
                     let (size, high) = (u32::from(size), value >> (size - 1));
                     let bits = value.wrapping_add(high.wrapping_add(high.min(1)) << (size - 1));
@@ -240,6 +237,17 @@ impl Stream {
     #[cold]
     fn fail(&mut self, cause: &str) {
         self.error.get_or_insert_with(|| Error::new(self.bits.position(), cause));
+    }
+
+    #[inline(never)]
+    fn definition(&mut self, ops: &[AbbrevOp]) {
+        self.bits.vbr(ops.len() as u64, 5);
+        for (tag, tag_width, value, chunk_width) in ops.iter().map(|op| op.definition()) {
+            self.bits.put(tag, tag_width);
+            if chunk_width > 0 {
+                self.bits.vbr(value, chunk_width);
+            }
+        }
     }
 
     #[inline(never)]

@@ -33,7 +33,7 @@ pub(crate) struct Block {
     function: Option<FunctionId>,
     prev: Option<BlockId>,
     next: Option<BlockId>,
-    first: Option<InstId>,
+    pub(crate) first: Option<InstId>,
     last: Option<InstId>,
     pub(crate) name: Span,
 }
@@ -42,7 +42,7 @@ pub(crate) struct Block {
 pub(crate) struct Links {
     block: Option<BlockId>,
     prev: Option<InstId>,
-    next: Option<InstId>,
+    pub(crate) next: Option<InstId>,
 }
 
 /// Blocks, and the order of instructions.
@@ -166,7 +166,7 @@ impl Module {
     /// A block's instructions, in order.
     #[inline]
     pub fn insts(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
-        successors(self.blocks[block.index()].first, |&inst| self.next_inst(inst))
+        self.inst_refs(block).map(crate::InstRef::id)
     }
 
     /// A function's instructions, in order.
@@ -178,7 +178,9 @@ impl Module {
     /// A block's last instruction, if it is a terminator.
     #[inline]
     pub fn terminator(&self, block: BlockId) -> Option<InstId> {
-        self.blocks[block.index()].last.filter(|&inst| self.inst(inst).is_terminator())
+        self.blocks[block.index()]
+            .last
+            .filter(|inst| self.insts[inst.index()].operation.form.is_terminator())
     }
 
     /// The blocks that a block can branch to, with repeats.

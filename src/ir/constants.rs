@@ -91,7 +91,7 @@ macro_rules! scalars {
 /// Constants.
 impl Module {
     /// Looks at a constant.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&self, id: ConstId) -> Constant<'_> {
         let all = &self.constants;
         let entry = &all.entries[id.index()];

@@ -75,7 +75,7 @@ macro_rules! values {
             #[inline]
             pub fn kind(self) -> ValueKind {
                 match self.table() {
-                    $($tag => ValueKind::$variant($id::new(self.index())),)*
+                    $($tag => ValueKind::$variant($id(self.handle())),)*
                     _ => unreachable!("a value is only made from a handle"),
                 }
             }
@@ -84,8 +84,7 @@ macro_rules! values {
                 #[doc = concat!("The [`", stringify!($id), "`], if this is one.")]
                 #[inline]
                 pub fn $getter(self) -> Option<$id> {
-                    let id = NonZeroU32::new(self.0.get() >> TAG_BITS);
-                    id.filter(|_| self.table() == $tag).map($id)
+                    (self.table() == $tag).then(|| $id(self.handle()))
                 }
             )*
         }
@@ -93,7 +92,7 @@ macro_rules! values {
         $(impl From<$id> for Value {
             #[inline]
             fn from(id: $id) -> Self {
-                Self(NonZeroU32::new(id.0.get() << TAG_BITS | $tag).unwrap_or(NonZeroU32::MAX))
+                Self(const { NonZeroU32::new($tag).unwrap() } | id.0.get() << TAG_BITS)
             }
         })*
     };
@@ -105,37 +104,42 @@ pub struct Value(NonZeroU32);
 
 values! {
     /// The result of an instruction.
-    Inst(InstId) = 0, as_inst;
+    Inst(InstId) = 1, as_inst;
     /// A parameter.
-    Arg(ArgId) = 1, as_arg;
+    Arg(ArgId) = 2, as_arg;
     /// Metadata passed to a call.
-    Metadata(MdId) = 2, as_metadata;
+    Metadata(MdId) = 3, as_metadata;
     /// A constant.
-    Const(ConstId) = 3, as_const;
+    Const(ConstId) = 4, as_const;
     /// The address of a global variable.
-    Global(GlobalId) = 4, as_global;
+    Global(GlobalId) = 5, as_global;
     /// The address of a function.
-    Function(FunctionId) = 5, as_function;
+    Function(FunctionId) = 6, as_function;
     /// An alias.
-    Alias(AliasId) = 6, as_alias;
+    Alias(AliasId) = 7, as_alias;
 }
 
 impl Value {
     /// Whether this is a constant or the address of a global, function or alias.
     #[inline]
     pub fn is_constant(self) -> bool {
-        self.table() >= 3
+        self.table() > 3
     }
 
     /// Whether this is an instruction or a parameter, and so belongs to one function.
     #[inline]
     pub fn is_local(self) -> bool {
-        self.table() < 2
+        self.table() < 3
     }
 
     #[inline]
     pub(crate) fn table(self) -> usize {
         (self.0.get() & ((1 << TAG_BITS) - 1)) as usize
+    }
+
+    #[inline]
+    fn handle(self) -> NonZeroU32 {
+        NonZeroU32::new(self.0.get() >> TAG_BITS).unwrap_or(NonZeroU32::MAX)
     }
 
     #[inline]
@@ -169,13 +173,21 @@ impl<T: Clone> ValueTable<T> {
 
     /// Fits the table to `module` and puts `entry` everywhere, reusing the allocation.
     pub fn reset(&mut self, module: &crate::Module, entry: T) {
-        let mut total = 0;
-        for (start, count) in self.starts.iter_mut().zip(module.value_counts()) {
-            *start = total;
+        // Tags and handles both count from 1.
+        let mut total = 0usize;
+        for (start, count) in self.starts[1..].iter_mut().zip(module.value_counts()) {
+            *start = total.wrapping_sub(1);
             total += count;
         }
         self.entries.clear();
         self.entries.resize(total, entry);
+    }
+}
+
+impl<T> ValueTable<T> {
+    #[inline(always)]
+    fn slot(&self, value: Value) -> usize {
+        self.starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)
     }
 }
 
@@ -184,13 +196,14 @@ impl<T> core::ops::Index<Value> for ValueTable<T> {
 
     #[inline]
     fn index(&self, value: Value) -> &T {
-        &self.entries[self.starts[value.table()] + value.index()]
+        &self.entries[self.slot(value)]
     }
 }
 
 impl<T> core::ops::IndexMut<Value> for ValueTable<T> {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut T {
-        &mut self.entries[self.starts[value.table()] + value.index()]
+        let slot = self.slot(value);
+        &mut self.entries[slot]
     }
 }

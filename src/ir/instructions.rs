@@ -2,7 +2,7 @@
 
 use crate::blocks::Links;
 use crate::error::{Result, ensure};
-use crate::operation::{Form, Operation};
+use crate::operation::{Form, Operation, Pools};
 use crate::storage::Span;
 use crate::*;
 
@@ -15,8 +15,79 @@ pub(crate) struct Node {
 
 const _: () = assert!(size_of::<Node>() == 32, "peak memory depends on this");
 
+/// An instruction that was looked up once, for passes that ask several things of each.
+#[derive(Clone, Copy, Debug)]
+pub struct InstRef<'a> {
+    id: InstId,
+    node: &'a Node,
+    pools: &'a Pools,
+}
+
+impl<'a> InstRef<'a> {
+    /// Its handle.
+    #[inline(always)]
+    pub fn id(self) -> InstId {
+        self.id
+    }
+
+    /// Its result type.
+    #[inline(always)]
+    pub fn ty(self) -> TypeId {
+        self.node.ty
+    }
+
+    /// As [`Module::inst`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn inst(self) -> Inst<'a> {
+        self.pools.view(&self.node.operation, self.node.ty)
+    }
+
+    /// As [`Module::operands`].
+    #[inline(always)]
+    pub fn operands(self) -> &'a [Value] {
+        self.node.operation.values.of(&self.pools.values)
+    }
+
+    /// As [`Module::block_operands`].
+    #[inline]
+    pub fn block_operands(self) -> &'a [BlockId] {
+        self.pools.block_span(&self.node.operation).of(&self.pools.blocks)
+    }
+
+    /// The attributes of a call or invoke.
+    #[inline(always)]
+    pub fn call_attrs(self) -> Option<AttrsId> {
+        self.pools.attrs(&self.node.operation)
+    }
+
+    /// As [`Inst::is_terminator`].
+    #[inline(always)]
+    pub fn is_terminator(self) -> bool {
+        self.node.operation.form.is_terminator()
+    }
+
+    /// Whether it is the last of its block.
+    #[inline(always)]
+    pub fn is_last(self) -> bool {
+        self.node.links.next.is_none()
+    }
+}
+
 /// Instructions.
 impl Module {
+    /// A block's instructions in order, each looked up once.
+    #[inline(always)]
+    pub fn inst_refs(&self, block: BlockId) -> impl Iterator<Item = InstRef<'_>> + Clone {
+        let (nodes, pools, mut next) =
+            (&self.insts[..], &self.pools, self.blocks[block.index()].first);
+        core::iter::from_fn(move || {
+            let id = next?;
+            let node = &nodes[id.index()];
+            next = node.links.next;
+            Some(InstRef { id, node, pools })
+        })
+    }
+
     /// Looks at an instruction.
     #[inline]
     pub fn inst(&self, id: InstId) -> Inst<'_> {
@@ -48,17 +119,7 @@ impl Module {
     /// The attributes of a call or invoke.
     #[inline]
     pub fn call_attrs(&self, id: InstId) -> Option<AttrsId> {
-        match self.insts[id.index()].operation.form {
-            Form::Call(.., attrs) => attrs,
-            Form::Invoke(..) => {
-                if let Inst::Invoke { attrs, .. } = self.inst(id) {
-                    attrs
-                } else {
-                    None
-                }
-            }
-            _ => None,
-        }
+        self.pools.attrs(&self.insts[id.index()].operation)
     }
 
     /// Adds an instruction, after checking its operand types.

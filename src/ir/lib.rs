@@ -63,6 +63,7 @@ pub use globals::{Alias, Comdat, Function, Global, Symbol};
 pub use handle::*;
 pub use hints::{ConstantOrder, LayoutHints, Named, UseListOrder};
 pub use inst::{Align, Inst, MemoryAccess, OpFlags};
+pub use instructions::InstRef;
 pub use keywords::*;
 pub use metadata::Metadata;
 pub use module::{Module, Target};

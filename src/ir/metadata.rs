@@ -101,7 +101,7 @@ impl MetadataStore {
 /// Metadata. Only what named metadata, instructions and functions reach is written.
 impl Module {
     /// Looks at metadata.
-    #[inline]
+    #[inline(always)]
     pub fn metadata(&self, id: MdId) -> Metadata<'_> {
         let all = &self.metadata;
         match all.entries[id.index()] {

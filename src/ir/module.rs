@@ -58,6 +58,11 @@ pub struct Module {
     pub(crate) hints_current: bool,
 }
 
+#[cold]
+fn foreign(value: Value) -> Error {
+    error!(Handle, "{value:?} is not in this module")
+}
+
 impl Default for Module {
     fn default() -> Self {
         Self::new()
@@ -128,31 +133,37 @@ impl Module {
     }
 
     /// The type of a value. That of a global or function is a pointer.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: impl Into<Value>) -> TypeId {
         self.try_type_of(value.into()).expect("the value is not in this module")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checked_type_of(&self, value: Value) -> Result<TypeId> {
-        self.try_type_of(value).ok_or_else(|| error!(Handle, "{value:?} is not in this module"))
+        self.try_type_of(value).ok_or_else(|| foreign(value))
+    }
+
+    #[inline(always)]
+    fn try_type_of(&self, value: Value) -> Option<TypeId> {
+        let index = value.index();
+        if value.as_inst().is_some() {
+            self.insts.get(index).map(|node| node.ty)
+        } else if value.as_const().is_some() {
+            self.constants.entries.get(index).map(|entry| entry.ty)
+        } else {
+            self.less_common_type_of(value)
+        }
     }
 
     #[inline]
-    fn try_type_of(&self, value: Value) -> Option<TypeId> {
-        if let Some(id) = value.as_inst() {
-            self.insts.get(id.index()).map(|node| node.ty)
-        } else if let Some(id) = value.as_const() {
-            self.constants.entries.get(id.index()).map(|entry| entry.ty)
-        } else {
-            let index = value.index();
-            match value.kind() {
-                ValueKind::Function(_) => self.functions.entries.get(index).map(|entry| entry.ty),
-                ValueKind::Global(_) => self.globals.entries.get(index).map(|entry| entry.ty),
-                ValueKind::Alias(_) => self.aliases.entries.get(index).map(|entry| entry.ty),
-                ValueKind::Arg(_) => self.arguments.get(index).map(|argument| argument.ty),
-                _ => self.metadata.entries.get(index).map(|_| TypeId::METADATA),
-            }
+    fn less_common_type_of(&self, value: Value) -> Option<TypeId> {
+        let index = value.index();
+        match value.kind() {
+            ValueKind::Function(_) => self.functions.entries.get(index).map(|entry| entry.ty),
+            ValueKind::Global(_) => self.globals.entries.get(index).map(|entry| entry.ty),
+            ValueKind::Alias(_) => self.aliases.entries.get(index).map(|entry| entry.ty),
+            ValueKind::Arg(_) => self.arguments.get(index).map(|argument| argument.ty),
+            _ => self.metadata.entries.get(index).map(|_| TypeId::METADATA),
         }
     }
 

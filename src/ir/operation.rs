@@ -42,6 +42,17 @@ pub(crate) enum Form {
     VaArg,
 }
 
+impl Form {
+    #[inline(always)]
+    pub(crate) fn is_terminator(&self) -> bool {
+        use Form::*;
+        matches!(
+            self,
+            Ret | Br(_) | CondBr(_) | Switch(_) | Unreachable | IndirectBr(_) | Invoke(..) | Resume
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Operation {
     pub(crate) form: Form,
@@ -146,7 +157,16 @@ impl Pools {
         Operation { form, values: Span::since(start, &self.values) }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn attrs(&self, operation: &Operation) -> Option<AttrsId> {
+        match operation.form {
+            Form::Call(.., attrs) => attrs,
+            Form::Invoke(_, entry) => self.rare[entry as usize].1,
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn block_span(&self, operation: &Operation) -> Span {
         match operation.form {
             Form::Phi(start) | Form::Switch(start) => Span { start, len: operation.values.len },

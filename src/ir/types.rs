@@ -108,7 +108,15 @@ impl<'a> Type<'a> {
     }
 
     /// The types that this one is made of: pointee, element, fields, or result and parameters.
+    #[inline]
     pub fn parts(self) -> impl DoubleEndedIterator<Item = TypeId> + Clone + use<'a> {
+        let (first, list) = self.split_parts();
+        first.into_iter().chain(list.iter().copied())
+    }
+
+    /// The [parts](Self::parts) as a pointee, element or result, and fields or parameters.
+    #[inline(always)]
+    pub fn split_parts(self) -> (Option<TypeId>, &'a [TypeId]) {
         let first = match self {
             Self::Pointer { pointee: ty, .. }
             | Self::Array { element: ty, .. }
@@ -116,9 +124,10 @@ impl<'a> Type<'a> {
             | Self::Function { result: ty, .. } => Some(ty),
             _ => None,
         };
-        first.into_iter().chain(self.list().iter().copied())
+        (first, self.list())
     }
 
+    #[inline]
     fn list(self) -> &'a [TypeId] {
         match self {
             Self::Struct { fields: list, .. } | Self::Function { params: list, .. } => list,
@@ -126,8 +135,7 @@ impl<'a> Type<'a> {
         }
     }
 
-    #[inline]
-    fn with_list<'b>(self, list: impl FnOnce() -> &'b [TypeId]) -> Type<'b> {
+    fn without_list(self) -> Type<'static> {
         use Type::*;
         match self {
             Void => Void,
@@ -145,8 +153,8 @@ impl<'a> Type<'a> {
             Pointer { pointee, address_space } => Pointer { pointee, address_space },
             Array { element, len } => Array { element, len },
             Vector { element, len } => Vector { element, len },
-            Struct { packed, .. } => Struct { fields: list(), packed },
-            Function { result, variadic, .. } => Function { result, params: list(), variadic },
+            Struct { packed, .. } => Struct { fields: &[], packed },
+            Function { result, variadic, .. } => Function { result, params: &[], variadic },
         }
     }
 }
@@ -192,12 +200,15 @@ impl Types {
 /// Types.
 impl Module {
     /// Looks at a type.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, id: TypeId) -> Type<'_> {
         let entry = &self.types.entries[id.index()];
         match entry.shape {
-            Type::Struct { .. } | Type::Function { .. } => {
-                entry.shape.with_list(|| entry.list.of(&self.types.pool))
+            Type::Struct { packed, .. } => {
+                Type::Struct { fields: entry.list.of(&self.types.pool), packed }
+            }
+            Type::Function { result, variadic, .. } => {
+                Type::Function { result, params: entry.list.of(&self.types.pool), variadic }
             }
             shape => shape,
         }
@@ -281,6 +292,7 @@ impl Module {
     }
 
     /// The name of a struct made by [`add_struct`](Self::add_struct); `None` for any other type.
+    #[inline]
     pub fn struct_name(&self, id: TypeId) -> Option<&[u8]> {
         self.types.entries[id.index()].name.map(|name| name.of(&self.text))
     }
@@ -377,7 +389,7 @@ impl Module {
         }
         let list = Span::push(&mut self.types.pool, ty.list());
         Ok(Entry {
-            shape: ty.with_list(|| &[]),
+            shape: ty.without_list(),
             list,
             name: None,
             depth,

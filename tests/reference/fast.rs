@@ -13,7 +13,10 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Item>, Error> {
             Entry::End => Item::End,
             Entry::Abbrev(_) => Item::Abbrev(reader.defined_abbrev().to_vec()),
             Entry::Record => Item::Record {
-                abbrev: record.abbrev(), code: record.code(), operands: record.operands().to_vec(), blob: reader.blob().map(<[u8]>::to_vec),
+                abbrev: record.abbrev(),
+                code: record.code(),
+                operands: record.operands().to_vec(),
+                blob: reader.blob().map(<[u8]>::to_vec),
             },
         });
     }
@@ -29,7 +32,9 @@ pub fn encode(items: &[Item]) -> Result<Vec<u8>, Error> {
             Item::End => writer.end_block(),
             Item::Abbrev(ops) => _ = writer.define_abbrev(ops),
             Item::Record { abbrev: None, code, operands, .. } => writer.record(*code, operands),
-            Item::Record { abbrev: Some(id), code, operands, blob } => writer.abbreviated(*id, *code, operands, blob.as_deref().unwrap_or_default()),
+            Item::Record { abbrev: Some(id), code, operands, blob } => {
+                writer.abbreviated(*id, *code, operands, blob.as_deref().unwrap_or_default())
+            }
         }
     }
     writer.finish()

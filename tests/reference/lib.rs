@@ -38,7 +38,12 @@ pub fn assert_agreement(bytes: &[u8]) {
             assert_eq!(fast::encode(&items), Ok(plain::encode(&items)), "the encoders differ");
         }
         // The plain decoder has no limits.
-        Err(error) if ["nest more", "expand to", "a count of"].iter().any(|limit| error.cause().contains(limit)) => {}
-        Err(error) => assert_eq!(plain::decode(bytes), None, "only the fast decoder fails: {error}"),
+        Err(error)
+            if ["nest more", "expand to", "a count of"]
+                .iter()
+                .any(|limit| error.cause().contains(limit)) => {}
+        Err(error) => {
+            assert_eq!(plain::decode(bytes), None, "only the fast decoder fails: {error}")
+        }
     }
 }

@@ -21,7 +21,11 @@ struct Scopes {
 
 impl Scopes {
     fn new(mark: u64) -> Self {
-        Self { open: vec![Scope(None, 2, Vec::new(), mark)], shared: HashMap::new(), selected: None }
+        Self {
+            open: vec![Scope(None, 2, Vec::new(), mark)],
+            shared: HashMap::new(),
+            selected: None,
+        }
     }
 
     fn current(&mut self) -> &mut Scope {
@@ -33,12 +37,21 @@ impl Scopes {
         let in_blockinfo = self.current().0 == Some(0);
         match item {
             &Item::Block { id, width } => {
-                self.open.push(Scope(Some(id), width, self.shared.get(&id).cloned().unwrap_or_default(), mark));
+                self.open.push(Scope(
+                    Some(id),
+                    width,
+                    self.shared.get(&id).cloned().unwrap_or_default(),
+                    mark,
+                ));
                 self.selected = None;
             }
-            Item::Abbrev(ops) if in_blockinfo => self.shared.entry(self.selected?).or_default().push(ops.clone()),
+            Item::Abbrev(ops) if in_blockinfo => {
+                self.shared.entry(self.selected?).or_default().push(ops.clone())
+            }
             Item::Abbrev(ops) => self.current().2.push(ops.clone()),
-            Item::Record { code: 1, operands, .. } if in_blockinfo => self.selected = Some((*operands.first()?).try_into().ok()?),
+            Item::Record { code: 1, operands, .. } if in_blockinfo => {
+                self.selected = Some((*operands.first()?).try_into().ok()?)
+            }
             _ => {}
         }
         Some(())
@@ -109,7 +122,9 @@ impl Encoder {
         match op {
             AbbrevOp::Fixed(width @ 1..) => self.fixed(value, width.into()),
             AbbrevOp::Vbr(width @ 1..) => self.vbr(value, width.into()),
-            AbbrevOp::Char6 => self.fixed(CHAR6.iter().position(|&c| u64::from(c) == value).unwrap() as u64, 6),
+            AbbrevOp::Char6 => {
+                self.fixed(CHAR6.iter().position(|&c| u64::from(c) == value).unwrap() as u64, 6)
+            }
             _ => {}
         }
     }
@@ -133,7 +148,9 @@ impl Encoder {
             match op {
                 AbbrevOp::Array => {
                     self.vbr((values.len() - position) as u64, 6);
-                    return values[position..].iter().for_each(|&value| self.scalar(ops[position + 1], value));
+                    return values[position..]
+                        .iter()
+                        .for_each(|&value| self.scalar(ops[position + 1], value));
                 }
                 AbbrevOp::Blob => {
                     self.vbr(blob.len() as u64, 6);
@@ -170,11 +187,17 @@ pub fn encode(items: &[Item]) -> Vec<u8> {
                 out.vbr(ops.len() as u64, 5);
                 ops.iter().for_each(|&op| out.abbrev_op(op));
             }
-            Item::Record { abbrev: None, code, operands, .. } => out.record(id_width, *code, operands),
+            Item::Record { abbrev: None, code, operands, .. } => {
+                out.record(id_width, *code, operands)
+            }
             Item::Record { abbrev: Some(id), code, operands, blob } => {
                 out.fixed((*id).into(), id_width);
                 let values = [&[u64::from(*code)], &operands[..]].concat();
-                out.abbreviated(&scopes.current().2[*id as usize - 4], &values, blob.as_deref().unwrap_or_default());
+                out.abbreviated(
+                    &scopes.current().2[*id as usize - 4],
+                    &values,
+                    blob.as_deref().unwrap_or_default(),
+                );
             }
         }
         scopes.apply(item, mark).unwrap();
@@ -227,7 +250,9 @@ impl Decoder<'_> {
             ops.push(match if self.fixed(1)? == 1 { None } else { Some(self.fixed(3)?) } {
                 None => AbbrevOp::Literal(self.vbr(8)?),
                 Some(1) => AbbrevOp::Fixed(self.vbr(5).filter(|&width| width <= 64)? as u8),
-                Some(2) => AbbrevOp::Vbr(self.vbr(5).filter(|&width| width <= 32 && width != 1)? as u8),
+                Some(2) => {
+                    AbbrevOp::Vbr(self.vbr(5).filter(|&width| width <= 32 && width != 1)? as u8)
+                }
                 Some(3) if position > 0 && position + 2 == count => AbbrevOp::Array,
                 Some(4) => AbbrevOp::Char6,
                 Some(5) if position > 0 && position + 1 == count && !after_array => AbbrevOp::Blob,
@@ -250,13 +275,19 @@ impl Decoder<'_> {
                 AbbrevOp::Blob => {
                     let len = self.vbr(6)?;
                     self.align32()?;
-                    blob = Some((0..len).map(|_| Some(self.fixed(8)? as u8)).collect::<Option<_>>()?);
+                    blob =
+                        Some((0..len).map(|_| Some(self.fixed(8)? as u8)).collect::<Option<_>>()?);
                     self.align32()?;
                 }
                 _ => values.push(self.scalar(op)?),
             }
         }
-        Some(Item::Record { abbrev, code: values.remove(0).try_into().ok()?, operands: values, blob })
+        Some(Item::Record {
+            abbrev,
+            code: values.remove(0).try_into().ok()?,
+            operands: values,
+            blob,
+        })
     }
 }
 
@@ -270,12 +301,20 @@ pub fn decode(bytes: &[u8]) -> Option<Vec<Item>> {
         let item = match input.fixed(scopes.current().1)? as u32 {
             0 => {
                 input.align32()?;
-                scopes.open.pop().filter(|block| block.0.is_some() && input.position() == limit).map(|_| Item::End)?
+                scopes
+                    .open
+                    .pop()
+                    .filter(|block| block.0.is_some() && input.position() == limit)
+                    .map(|_| Item::End)?
             }
             1 => {
-                let (id, width) = (input.vbr(8)?.try_into().ok()?, input.vbr(4).filter(|width| (2..=32).contains(width))?);
+                let (id, width) = (
+                    input.vbr(8)?.try_into().ok()?,
+                    input.vbr(4).filter(|width| (2..=32).contains(width))?,
+                );
                 input.align32()?;
-                mark = Some(input.fixed(32)? * 32 + input.position()).filter(|&end| end <= limit)?;
+                mark =
+                    Some(input.fixed(32)? * 32 + input.position()).filter(|&end| end <= limit)?;
                 Item::Block { id, width: width as u32 }
             }
             2 => Item::Abbrev(input.abbrev()?),

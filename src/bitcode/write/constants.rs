@@ -30,9 +30,9 @@ impl Writer {
             }
             match module.constant(id) {
                 Constant::Null | Constant::Int(0) | Constant::Float(0) | Constant::Wide([]) => {
-                    self.out.record::<u32>(constant::NULL, &[])
+                    self.write_short(constant::NULL, [])
                 }
-                Constant::Undef => self.out.record::<u32>(constant::UNDEF, &[]),
+                Constant::Undef => self.write_short(constant::UNDEF, []),
                 Constant::Int(raw) => emit!(
                     self.out,
                     abbrevs::integer(0),
@@ -47,6 +47,7 @@ impl Writer {
     }
 
     /// `value_bits` is given in the module's block, which has more abbreviations.
+    #[inline(never)]
     fn write_compound(
         &mut self,
         module: &Module,

@@ -9,6 +9,7 @@ use crate::error::{Result, ensure};
 use crate::numbering::UNNUMBERED;
 
 impl Writer {
+    #[inline(never)]
     pub(super) fn write_function(
         &mut self,
         module: &Module,
@@ -24,13 +25,17 @@ impl Writer {
 
         let (has_metadata, mut last_loc) = (module.has_inst_metadata(), None);
         let mut has_attachments = !module.function(function).attachments.is_empty();
-        for id in module.blocks(function).flat_map(|block| module.insts(block)) {
-            self.write_inst(module, id, next)?;
-            next += u32::from(module.type_of(id) != TypeId::VOID);
-            if has_metadata {
-                has_attachments |= !module.attachments(id).is_empty();
-                if let Some(loc) = module.debug_loc(id) {
-                    self.write_location(loc, last_loc.replace(loc));
+        for block in module.blocks(function) {
+            for inst in module.inst_refs(block) {
+                if self.write_common_inst(module, function, inst, next).is_none() {
+                    self.write_other_inst(module, inst.id(), next)?;
+                }
+                next += u32::from(inst.ty() != TypeId::VOID);
+                if has_metadata {
+                    has_attachments = has_attachments || !module.attachments(inst.id()).is_empty();
+                    if let Some(loc) = module.debug_loc(inst.id()) {
+                        self.write_location(loc, last_loc.replace(loc));
+                    }
                 }
             }
         }
@@ -52,7 +57,7 @@ impl Writer {
     #[inline]
     fn write_location(&mut self, loc: DebugLoc, last: Option<DebugLoc>) {
         if last == Some(loc) {
-            return self.out.record::<u32>(inst::LOCATION_AGAIN, &[]);
+            return self.write_short(inst::LOCATION_AGAIN, []);
         }
         let fields = [
             loc.line,
@@ -60,67 +65,9 @@ impl Writer {
             self.number(loc.scope) + 1,
             self.optional_number(loc.inlined_at),
         ];
-        self.out.record(inst::LOCATION, &fields);
+        self.write_short(inst::LOCATION, fields);
     }
 
-    /// Writes the instructions that make up most of a shader. `next` is the number that a result
-    /// would get.
-    #[inline(always)]
-    fn write_inst(&mut self, module: &Module, id: InstId, next: u32) -> Result<()> {
-        let bits = self.type_bits;
-        let behind = |value| {
-            Some(next.wrapping_sub(self.number(value))).filter(|_| self.number(value) < next)
-        };
-        match module.inst(id) {
-            Inst::Binary { op, flags, lhs, rhs }
-                if let (Some(lhs), Some(rhs)) = (behind(lhs), behind(rhs)) =>
-            {
-                match flags.bits() {
-                    0 => emit!(self.out, abbrevs::binary(bits), [lhs, rhs, binary_code(op)]),
-                    flags => emit!(
-                        self.out,
-                        abbrevs::binary_with_flags(bits),
-                        [lhs, rhs, binary_code(op), flags]
-                    ),
-                }
-            }
-            Inst::Call { callee, args, attrs, convention, tail } => {
-                let tail = u32::from(tail != TailCall::None)
-                    + u32::from(tail == TailCall::MustTail) * codes::CALL_MUST_TAIL;
-                let head = [
-                    self.attrs_number(attrs),
-                    u32::from(convention) << 1 | tail | codes::CALL_EXPLICIT_TYPE,
-                ];
-                self.fields.clear();
-                self.fields.extend_from_slice(&head);
-                self.push_callee_and_arguments(module, callee, args, next);
-                self.out.record(inst::CALL, &self.fields);
-            }
-            Inst::ExtractValue { aggregate, indices: &[index] }
-                if let Some(aggregate) = behind(aggregate) =>
-            {
-                self.out.record(inst::EXTRACT_VALUE, &[aggregate, index]);
-            }
-            Inst::Cast { op, value, to } if let Some(value) = behind(value) => {
-                emit!(self.out, abbrevs::cast(bits), [value, self.type_number(to), op as u8]);
-            }
-            Inst::Load {
-                pointer,
-                access: access @ MemoryAccess { ordering: AtomicOrdering::NotAtomic, .. },
-            } if let Some(pointer) = behind(pointer) => {
-                let ty = self.type_number_of(module, id.into());
-                emit!(
-                    self.out,
-                    abbrevs::load(bits),
-                    [pointer, ty, access.align.code(), access.volatile]
-                );
-            }
-            _ => return self.write_other_inst(module, id, next),
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
     fn push_callee_and_arguments(
         &mut self,
         module: &Module,
@@ -133,15 +80,15 @@ impl Writer {
             if let Type::Function { params, .. } = module.ty(ty) { params.len() } else { 0 };
         self.fields.push(self.type_number(ty));
         self.push_typed(module, callee, next);
-        let (values, mut highest) = (&self.numbers.values, self.highest_number);
-        self.fields.extend(args[..fixed].iter().map(|&arg| {
-            highest = highest.max(values[arg]);
-            next.wrapping_sub(values[arg])
-        }));
-        self.highest_number = highest;
+        for &arg in &args[..fixed] {
+            let number = self.checked_number(arg);
+            self.fields.push(next.wrapping_sub(number));
+        }
         args[fixed..].iter().for_each(|&arg| self.push_typed(module, arg, next));
     }
 
+    /// Writes any instruction. `next` is the number that a result would get.
+    #[inline(never)]
     fn write_other_inst(&mut self, module: &Module, id: InstId, next: u32) -> Result<()> {
         /// Pushes fields: a relative value with its type if it refers forward, a relative value,
         /// an absolute value, a type, a block, or a plain number.
@@ -221,6 +168,13 @@ impl Writer {
                     push!((); plain encode_signed(i64::from(next) - i64::from(self.checked_number(value))), block block);
                 }
                 inst::PHI
+            }
+            Inst::Call { callee, args, attrs, convention, tail } => {
+                let tail = u32::from(tail != TailCall::None)
+                    + u32::from(tail == TailCall::MustTail) * codes::CALL_MUST_TAIL;
+                push!((); plain self.attrs_number(attrs), plain u32::from(convention) << 1 | tail | codes::CALL_EXPLICIT_TYPE);
+                self.push_callee_and_arguments(module, callee, args, next);
+                inst::CALL
             }
             Inst::Alloca { allocated, count, align, in_alloca } => {
                 let flags = u32::from(align.code())

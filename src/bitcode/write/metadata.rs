@@ -15,6 +15,7 @@ struct Abbrevs {
 }
 
 impl Writer {
+    #[inline(never)]
     pub(super) fn write_module_metadata(&mut self, module: &Module) -> Result<()> {
         if self.numbers.metadata.is_empty() && module.named_metadata().len() == 0 {
             return Ok(());
@@ -26,17 +27,11 @@ impl Writer {
                 Metadata::String(text) => emit!(self.out, (abbrevs.string, MD_STRING), [] text),
                 Metadata::Value(value) => self.write_wrapped_value(module, value),
                 Metadata::Tuple { distinct, operands } => {
-                    let values = &self.numbers.values;
-                    self.fields.clear();
-                    self.fields.extend(
-                        operands
-                            .iter()
-                            .map(|operand| operand.map_or(0, |id| values[id.into()] + 1)),
-                    );
-                    self.out.record(
-                        if distinct { metadata::DISTINCT_TUPLE } else { metadata::TUPLE },
-                        &self.fields,
-                    );
+                    let code = if distinct { metadata::DISTINCT_TUPLE } else { metadata::TUPLE };
+                    let number = |operand: Option<MdId>| {
+                        operand.map_or(0, |id| u64::from(self.numbers.values[id.into()]) + 1)
+                    };
+                    self.out.record_with(code, operands.len(), |run| run.extend(operands, number));
                 }
                 Metadata::Debug { kind: DebugKind::Location, operands: [None, ..], .. } => {
                     return Err(error!("a DILocation has no scope"));
@@ -49,9 +44,9 @@ impl Writer {
         }
         for (name, nodes) in module.named_metadata() {
             emit!(self.out, (abbrevs.name, MD_NAME), [] name);
-            self.fields.clear();
-            self.fields.extend(nodes.iter().map(|&node| self.numbers.values[node.into()]));
-            self.out.record(metadata::NAMED_NODES, &self.fields);
+            let number = |node: MdId| self.numbers.values[node.into()].into();
+            self.out
+                .record_with(metadata::NAMED_NODES, nodes.len(), |run| run.extend(nodes, number));
         }
         self.out.end_block();
         Ok(())
@@ -77,7 +72,7 @@ impl Writer {
     #[inline]
     fn write_wrapped_value(&mut self, module: &Module, value: Value) {
         let fields = [self.type_number_of(module, value), self.checked_number(value)];
-        self.out.record(metadata::VALUE, &fields);
+        self.write_short(metadata::VALUE, fields);
     }
 
     fn write_debug_node(
@@ -124,26 +119,21 @@ impl Writer {
         self.out.record(kind as u32, fields);
     }
 
+    #[inline(never)]
     pub(super) fn write_metadata_kinds(&mut self, module: &Module) {
         self.out.enter_block(block::METADATA, 3);
         for kind in module.md_kinds() {
             let name = module.md_kind_name(kind);
-            if name.is_ascii() {
-                self.fields.clear();
-                self.fields.push(kind.index() as u32);
-                self.fields.extend(name.iter().map(|&byte| u32::from(byte)));
-                self.out.record(metadata::KIND, &self.fields);
-            } else {
-                self.wide_fields.clear();
-                self.wide_fields.push(kind.index() as u64);
-                self.wide_fields.extend(name.iter().map(|&byte| byte as i8 as u64));
-                self.out.record(metadata::KIND, &self.wide_fields);
-            }
+            self.out.record_with(metadata::KIND, name.len() + 1, |run| {
+                run.push(kind.index() as u64);
+                run.text(name, |byte| byte as i8 as u64);
+            });
         }
         self.out.end_block();
     }
 
     /// Writes the wrapped arguments and instructions, which follow the module's metadata.
+    #[inline(never)]
     pub(super) fn write_local_metadata(&mut self, module: &Module, first: usize) {
         if self.numbers.metadata.len() > first {
             self.out.enter_block(block::METADATA, 3);
@@ -156,6 +146,7 @@ impl Writer {
         }
     }
 
+    #[inline(never)]
     pub(super) fn write_attachments(&mut self, module: &Module, function: FunctionId) {
         self.out.enter_block(block::ATTACHMENTS, 3);
         self.write_attachment(None, &module.function(function).attachments);

@@ -1,6 +1,7 @@
 //! IR to bitcode.
 
 mod abbrevs;
+mod common;
 mod constants;
 mod function;
 mod metadata;
@@ -52,6 +53,9 @@ impl Writer {
             module.hints().map(|hints| hints.constant_order).unwrap_or_default(),
         )?;
         let start = bytes.len();
+        // Near enough for most modules to need no second allocation.
+        bytes.reserve(4096 + 8 * (module.inst_table_len() + self.numbers.metadata.len()));
+        self.fields.reserve(32);
         self.out.restart(core::mem::take(bytes), crate::MAGIC);
         let written = self.write_module(module).and_then(|()| Ok(self.out.check()?));
         *bytes = self.out.take_bytes();
@@ -83,36 +87,46 @@ impl Writer {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn type_number(&self, ty: TypeId) -> u32 {
         self.numbers.types.number(ty.index())
     }
 
-    #[inline]
+    #[inline(always)]
     fn type_number_of(&self, module: &Module, value: Value) -> u32 {
         self.type_number(module.type_of(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&self, value: impl Into<Value>) -> u32 {
         self.numbers.values[value.into()]
     }
 
     /// A number plus one, or zero for nothing.
-    #[inline]
+    #[inline(always)]
     fn optional_number(&self, value: Option<impl Into<Value>>) -> u32 {
         value.map_or(0, |value| self.number(value).wrapping_add(1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn attrs_number(&self, attrs: Option<AttrsId>) -> u32 {
         attrs.map_or(0, |list| self.numbers.attr_lists.number(list.index()) + 1)
     }
 
     /// Writes text unabbreviated. DXC's `char` is signed, and here it widens to 32 bits.
     fn write_text(&mut self, code: u32, text: &[u8]) {
-        self.fields.clear();
-        self.fields.extend(text.iter().map(|&byte| byte as i8 as u32));
-        self.out.record(code, &self.fields);
+        self.out
+            .record_with(code, text.len(), |run| run.text(text, |byte| (byte as i8 as u32).into()));
+    }
+
+    /// Writes a record of a few fields, with no loop.
+    #[inline(always)]
+    fn write_short<const N: usize>(&mut self, code: u32, fields: [u32; N]) {
+        self.out.record_with(
+            code,
+            N,
+            #[inline(always)]
+            |run| run.extend(&fields, Into::into),
+        );
     }
 }

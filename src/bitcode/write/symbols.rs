@@ -32,6 +32,7 @@ impl Writer {
             .sort_unstable_by_key(|&index| (use_lists(module)[index].function, index));
     }
 
+    #[inline(never)]
     pub(super) fn write_module_names(&mut self, module: &Module) -> Result<()> {
         self.names.clear();
         self.add_names(module, module.globals().iter().copied());
@@ -40,6 +41,7 @@ impl Writer {
         self.write_names(module)
     }
 
+    #[inline(never)]
     pub(super) fn write_function_names(
         &mut self,
         module: &Module,
@@ -115,6 +117,7 @@ impl Writer {
         }
     }
 
+    #[inline(never)]
     pub(super) fn write_use_lists(&mut self, module: &Module, function: Option<FunctionId>) {
         let lists = use_lists(module);
         let first = self.use_list_hints.partition_point(|&index| lists[index].function < function);

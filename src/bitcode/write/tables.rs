@@ -13,11 +13,13 @@ use crate::codes::{self, FUNCTION_SLOT, PLAIN_TYPES, attribute, block, ty};
 type NameTable<'a> = BTreeMap<&'a [u8], u32>;
 
 impl Writer {
+    #[inline(never)]
     pub(super) fn write_attributes(&mut self, module: &Module) {
         let Self { out, numbers, wide_fields: fields, .. } = self;
         if numbers.attr_lists.order.is_empty() {
             return;
         }
+        fields.reserve(64);
         out.enter_block(block::ATTRIBUTE_GROUPS, 3);
         for (number, &group) in (1..).zip(&numbers.attr_groups.order) {
             fields.clear();
@@ -62,6 +64,7 @@ impl Writer {
         out.end_block();
     }
 
+    #[inline(never)]
     pub(super) fn write_types(&mut self, module: &Module) {
         let bits = self.type_bits;
         self.out.enter_block(block::TYPES, 4);
@@ -79,7 +82,9 @@ impl Writer {
             }
             let Self { out, numbers, fields: parts, .. } = self;
             parts.clear();
-            parts.extend(shape.parts().map(|part| numbers.types.number(part.index())));
+            let (first, list) = shape.split_parts();
+            parts.extend(first.map(|part| numbers.types.number(part.index())));
+            parts.extend(list.iter().map(|part| numbers.types.number(part.index())));
             match shape {
                 Type::Int(width) => out.record(ty::INTEGER, &[width]),
                 Type::Pointer { address_space: 0, .. } => {
@@ -109,6 +114,7 @@ impl Writer {
         self.out.end_block();
     }
 
+    #[inline(never)]
     pub(super) fn write_globals(&mut self, module: &Module) {
         for &id in &self.numbers.comdats.order {
             let comdat = module.comdat(id);
@@ -231,5 +237,5 @@ impl Writer {
 }
 
 fn name_number(table: &NameTable<'_>, name: &[u8]) -> u32 {
-    table.get(name).copied().unwrap_or(0)
+    if name.is_empty() { 0 } else { table[name] }
 }

@@ -4,6 +4,8 @@ use dxil_bitcode::{Reader, Writer};
 use dxil_ir::Module;
 use dxil_test_support::{files, modules, read};
 
+use crate::support::round_trip;
+
 #[test]
 fn every_module_that_dxc_wrote_is_reproduced() {
     let (mut reader, mut writer, mut module) = (Reader::new(), Writer::new(), Module::new());
@@ -31,13 +33,15 @@ fn every_module_that_dxc_wrote_is_reproduced() {
 }
 
 #[test]
-fn bare_bitcode_from_other_writers_reaches_a_fixed_point() {
-    for path in files(&["wild"], ".bc") {
-        let first = dxil_bitcode::read(&read(&path))
-            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        let written = dxil_bitcode::write(&first).unwrap();
-        let second = dxil_bitcode::read(&written).unwrap();
-        assert_eq!(second.inst_table_len(), first.inst_table_len(), "{}", path.display());
-        assert_eq!(dxil_bitcode::write(&second).unwrap(), written, "{}", path.display());
+fn modules_from_other_writers_come_out_as_the_same_module() {
+    let mut inputs: Vec<_> = files(&["wild"], ".bc").iter().map(read).collect();
+    for path in files(&["wild"], ".dxil")
+        .iter()
+        .filter(|path| path.to_string_lossy().contains("spirv-to-dxil"))
+    {
+        inputs.extend(modules(&read(path)).iter().map(|part| part.1.to_vec()));
+    }
+    for bitcode in inputs {
+        round_trip(&dxil_bitcode::read(&bitcode).unwrap());
     }
 }

@@ -1,3 +1,7 @@
 //! Tests of reading and writing bitcode.
 
+mod building;
 mod corpus;
+mod editing;
+mod hostile;
+mod support;
