@@ -212,7 +212,7 @@ fn a_module_with_everything_reads_back_as_built() -> Result {
     if let Some(dump) = analyze(&bitcode) {
         for record in [
             "INST_INVOKE",
-            "INST_ATOMICRMW",
+            "INST_SWITCH",
             "INST_PHI",
             "GENERIC_DEBUG",
             "OBJC_PROPERTY",

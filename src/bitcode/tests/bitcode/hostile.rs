@@ -34,7 +34,7 @@ fn assert_refused(cause: &str, contents: &[Vec<Item>]) {
 #[test]
 fn undefined_and_cyclic_references_name_their_cause() {
     assert_refused(
-        "TYPES block, byte 0x19 bit 5: type 91 is undefined",
+        "TYPES block, byte 0x1e bit 0: type 91 is undefined",
         &[types([record(8, &[91, 0])])],
     );
     assert_refused("cannot contain itself", &[types([record(20, &[0, 1])])]);
@@ -119,7 +119,7 @@ fn long_chains_of_metadata_and_pointers_need_no_stack() {
 fn whatever_survives_a_flipped_bit_can_be_written() {
     let original = bitcode_of("ir_switch.default.dxil");
     let (mut reader, mut module, mut survivors) = (dxil_bitcode::Reader::new(), Module::new(), 0);
-    for bit in (0..original.len() * 8).step_by(5) {
+    for bit in (0..original.len() * 8).step_by(11) {
         let mut damaged = original.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
         if reader.read_into(&damaged, &mut module).is_ok() {

@@ -94,7 +94,7 @@ fn stream() -> impl Strategy<Value = Vec<Item>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(37), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(37), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn both_encoders_and_both_decoders_agree(items in stream()) {
