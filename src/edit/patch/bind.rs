@@ -1,0 +1,128 @@
+//! Decides which resources move where, and moves them in the metadata.
+
+use dxil_base::Escaped;
+use hashbrown::HashMap;
+
+use super::handles::Moves;
+use super::{Register, Selector, coverage, listed};
+use crate::Binding;
+use crate::editor::State;
+use crate::error::{Error, Result, ensure, error};
+
+/// The register of a library's resource that the source left unbound.
+const UNBOUND: u32 = u32::MAX;
+
+pub(super) fn apply(state: &mut State, binds: &[(&Selector, Register)]) -> Result<()> {
+    if binds.is_empty() {
+        return Ok(());
+    }
+    let bindings = state.bindings();
+    let targets = targets(&bindings, binds)?;
+    check_overlaps(&bindings, &targets)?;
+    coverage::warn(state, &bindings, &targets);
+
+    let moves = Moves::new(&state.main.metadata.resources, &targets);
+    state.edit_code(|module| moves.apply(module))?;
+    for (resource, target) in state.main.metadata.resources.iter_mut().zip(targets) {
+        if let Some(target) = target {
+            (resource.space, resource.lower_bound) = (target.space, target.number);
+        }
+    }
+    Ok(())
+}
+
+/// Where each binding goes, if it moves.
+fn targets(bindings: &[Binding], binds: &[(&Selector, Register)]) -> Result<Vec<Option<Register>>> {
+    let index = Index::new(bindings);
+    let mut targets = vec![None; bindings.len()];
+    for &(selector, to) in binds {
+        for &position in index.find(selector)? {
+            let binding = &bindings[position];
+            let (old, new) = (binding.class, to.class);
+            ensure!(old == new, Conflict, "{binding} is a {old}, and {to} is for a {new}");
+            let fits = to.number.checked_add(binding.count.unwrap_or(1)).is_some();
+            ensure!(fits, Conflict, "{binding} does not fit at {to}: the registers run out");
+            if let Some(other) = targets[position].replace(to).filter(|&other| other != to) {
+                return Err(error!(Conflict, "{binding} is bound to both {other} and {to}"));
+            }
+        }
+    }
+    Ok(targets)
+}
+
+/// Finds bindings by name and by register.
+struct Index<'a> {
+    bindings: &'a [Binding],
+    names: HashMap<&'a [u8], Vec<usize>>,
+    registers: HashMap<Register, Vec<usize>>,
+}
+
+impl<'a> Index<'a> {
+    fn new(bindings: &'a [Binding]) -> Self {
+        let mut index = Self { bindings, names: HashMap::new(), registers: HashMap::new() };
+        for (position, binding) in bindings.iter().enumerate() {
+            if !binding.name.is_empty() {
+                index.names.entry(binding.name.as_bytes()).or_default().push(position);
+            }
+            if let Some(register) = binding.register {
+                index.registers.entry(register).or_default().push(position);
+            }
+        }
+        index
+    }
+
+    fn find(&self, selector: &Selector) -> Result<&[usize]> {
+        let name = match selector {
+            Selector::Register(register) => return self.find_register(*register),
+            Selector::Name(name) => name,
+        };
+        let shown = Escaped::new(name);
+        match (self.names.get(name.as_bytes()), name.parse()) {
+            (Some(found), _) if found.len() == 1 => Ok(found),
+            (Some(found), _) => {
+                let all = listed(found.iter().map(|&position| &self.bindings[position]));
+                Err(error!(Conflict, "several resources are named {shown}; pick a register: {all}"))
+            }
+            (None, Ok(register)) => self.find_register(register),
+            (None, Err(_)) if self.names.is_empty() && !self.bindings.is_empty() => {
+                Err(self
+                    .missing(format_args!("the names were stripped, so give {shown}'s register")))
+            }
+            (None, Err(_)) => Err(self.missing(format_args!("no resource is named {shown}"))),
+        }
+    }
+
+    fn find_register(&self, register: Register) -> Result<&[usize]> {
+        let found = self.registers.get(&register).map(Vec::as_slice);
+        found.ok_or_else(|| self.missing(format_args!("no resource starts at {register}")))
+    }
+
+    fn missing(&self, cause: std::fmt::Arguments<'_>) -> Error {
+        error!(NotFound, "{cause}; the shader's resources are: {}", listed(self.bindings))
+    }
+}
+
+/// Refuses a moved range that shares a register with any other.
+pub(crate) fn check_overlaps(bindings: &[Binding], targets: &[Option<Register>]) -> Result<()> {
+    let placed = bindings.iter().zip(targets).filter_map(|(binding, target)| {
+        let first = target.or(binding.register)?;
+        let end = u64::from(first.number) + u64::from(binding.count.unwrap_or(UNBOUND));
+        Some((first, end, target.is_some(), binding))
+    });
+    let mut ranges: Vec<_> = placed.collect();
+    ranges.sort_by_key(|(first, ..)| (first.class, first.space, first.number));
+    for space in ranges.chunk_by(|a, b| (a.0.class, a.0.space) == (b.0.class, b.0.space)) {
+        // Of the ranges so far, the one that reaches furthest among the unmoved and the moved.
+        let mut furthest: [Option<&(Register, u64, bool, &Binding)>; 2] = [None; 2];
+        for range @ &(first, end, moved, binding) in space {
+            let mut rivals = furthest[usize::from(!moved)..].iter().flatten();
+            if let Some((other_first, .., other)) = rivals.find(|r| r.1 > first.number.into()) {
+                let (one, other) = (binding.at(first), other.at(*other_first));
+                return Err(error!(Conflict, "{one} would overlap {other}"));
+            }
+            let slot = &mut furthest[usize::from(moved)];
+            *slot = slot.filter(|earlier| earlier.1 >= end).or(Some(range));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! Editing code and metadata.
+
+use dxil_container::{Container, Features, FourCc};
+use dxil_edit::{Editor, ErrorKind, Operand::Undef, ResourceDesc};
+use dxil_ir::{Position, Predicate, Value};
+use dxil_ops::{Call, Op};
+use dxil_shader::Shader;
+use dxil_shader::reflect::Reflection;
+use dxil_test_support::fixture;
+
+use crate::dxv::assert_dxv_accepts;
+use crate::{before, listing, patches};
+
+#[test]
+fn replacing_the_last_call_removes_its_declaration() {
+    let mut editor = Editor::open(&before("bind_with_debug_info")).unwrap();
+    let calls = editor.calls(Op::SAMPLE_CMP);
+    let mut pairs = Vec::new();
+    for &call in &calls {
+        let mut args = Call::new(editor.module(), call).unwrap().args().to_vec();
+        args.pop();
+        let mut code = editor.cursor(Position::Before(call));
+        pairs.push((
+            call,
+            code.op_as(Op::SAMPLE_CMP_LEVEL_ZERO, dxil_ir::TypeId::FLOAT, args).unwrap(),
+        ));
+    }
+    editor.replace(&pairs).unwrap();
+    assert_eq!(editor.replace(&pairs).unwrap_err().kind(), ErrorKind::Ir, "the calls are gone");
+
+    let edited = editor.finish().unwrap();
+    assert_dxv_accepts(&edited.bytes, "sampling at level zero");
+    let text = listing(&edited.bytes).join("\n");
+    assert!(text.contains("@dx.op.sampleCmpLevelZero.") && !text.contains("@dx.op.sampleCmp."));
+    assert!(edited.warnings.len() == 1 && edited.warnings[0].contains("ILDB"));
+    assert!(Container::parse(&edited.bytes).unwrap().part(FourCc::ILDB).is_none());
+}
+
+#[test]
+fn new_code_in_a_split_block_reaches_flags_and_reflection() {
+    let shader = before("numthreads");
+    let mut editor = Editor::open(&shader).unwrap();
+    let log = ResourceDesc::byte_address_buffer("Log").writable().at(1, 0);
+    let log = editor.add_resource(&log).unwrap();
+    let store = editor.calls(Op::TEXTURE_STORE)[0];
+    let tail = editor.split_block(store).unwrap();
+    assert_eq!(editor.module().insts(tail).next(), Some(store));
+
+    let mut code = editor.cursor(Position::Before(store));
+    let lane = code.op(Op::WAVE_GET_LANE_INDEX, ()).unwrap();
+    let is_first = code.compare(Predicate::Eq, lane, 0).unwrap();
+    code.if_then(is_first, |code| {
+        let handle = code.handle(&log)?;
+        code.op(Op::ATOMIC_BIN_OP, (handle, 0, 0, Undef, Undef, 1)).map(drop)
+    })
+    .unwrap();
+    // The new resource is known by name to patches.
+    editor.apply(&patches("--bind Log=u3,space2").unwrap()).unwrap();
+
+    let bytes = editor.finish().unwrap().bytes;
+    assert_dxv_accepts(&bytes, "the logging shader");
+    let [old, new] = [&shader, &bytes].map(|bytes| Container::parse(bytes).unwrap());
+    assert_eq!(
+        new.features().unwrap().unwrap() - old.features().unwrap().unwrap(),
+        Features::WAVE_OPS
+    );
+    let [old, new] = [old, new].map(|container| Reflection::of_container(&container).unwrap());
+    assert_eq!(new.binding("Log").unwrap().space, Some(2));
+    assert_eq!((old.counters.get("atomic"), new.counters.get("atomic")), (None, Some(&1)));
+}
+
+#[test]
+fn a_resource_needs_a_free_name_and_free_registers() {
+    let shader = before("numthreads");
+    let mut editor = Editor::open(&shader).unwrap();
+    for (name, register) in [("Target", 5), ("Other", 0)] {
+        let taken = ResourceDesc::byte_address_buffer(name).writable().at(register, 0);
+        assert_eq!(editor.add_resource(&taken).unwrap_err().kind(), ErrorKind::Conflict);
+    }
+    assert!(editor.finish().unwrap().bytes == shader);
+}
+
+#[test]
+fn changed_metadata_reaches_every_module() {
+    let mut editor = Editor::open(&before("bind_with_debug_info")).unwrap();
+    editor.metadata_mut().entry_points[0].signatures.input[1].name = "UV".into();
+    let edited = editor.finish().unwrap();
+    assert_dxv_accepts(&edited.bytes, "the renamed input");
+    let shader = Shader::open(&edited.bytes).unwrap();
+    let sides = [shader.reflection(), shader.debug()].map(|side| side.unwrap().unwrap().metadata);
+    for metadata in sides.iter().chain([shader.metadata()]) {
+        assert_eq!(metadata.entry_points[0].signatures.input[1].name, "UV");
+    }
+    assert_eq!(sides[0].resources.srvs[0].name, "Albedo");
+}
+
+#[test]
+fn a_register_that_dxc_did_not_compute_moves_and_moves_back() {
+    let mut editor = Editor::open(&before("bind_array_60")).unwrap();
+    let dynamic = editor
+        .calls(Op::CREATE_HANDLE)
+        .into_iter()
+        .find_map(|call| Call::new(editor.module(), call).unwrap().arg("index").unwrap().as_inst());
+    let register = dynamic.unwrap();
+    let clamped =
+        editor.cursor(Position::After(register)).op(Op::UMIN, (Value::from(register), 4)).unwrap();
+    editor.replace_all_uses(&[(register.into(), clamped)]).unwrap();
+    let shader = editor.finish().unwrap().bytes;
+
+    let patch = |shader: &[u8], options| {
+        dxil_edit::patch::apply(shader, &patches(options).unwrap()).unwrap().bytes
+    };
+    let moved = patch(&shader, "--bind Layers=t30");
+    assert_dxv_accepts(&moved, "the moved array");
+    assert!(listing(&moved).iter().any(|line| line.contains("sub i32") && line.ends_with(", -29")));
+    assert!(listing(&patch(&moved, "--bind Layers=t1")) == listing(&shader));
+}
+
+#[test]
+fn removing_what_is_still_used_is_an_error() {
+    let mut editor = Editor::open(&fixture("vs_minimal.default.dxil")).unwrap();
+    editor.remove(editor.calls(Op::LOAD_INPUT)[0]).unwrap();
+    assert!(editor.finish_unvalidated().is_err());
+}
