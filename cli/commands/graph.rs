@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use dxil::base::Escaped;
+use dxil::base::{Escaped, NodeLaunchType};
 use dxil::ir::{BlockId, FunctionId, Inst, Module};
 use dxil::metadata::DxilMetadata;
 use dxil::ops::Call;
@@ -122,7 +122,7 @@ impl Graph {
         };
         let mut text = String::from("flowchart TD\n");
         for (id, (lines, style)) in self.boxes.iter().enumerate() {
-            text += &format!("  n{id}(\"{} \")\n", label(lines));
+            text += &format!("  n{id}(\"{}\")\n", label(lines));
             match style {
                 Style::Plain => {}
                 Style::Start => text += &format!("  style n{id} stroke-width:3px\n"),
@@ -140,15 +140,12 @@ impl Graph {
 }
 
 fn node_label(entry: &Entry, node: &Node) -> Vec<String> {
-    let threads = entry.thread_group_size.map(|size| format!(", {} threads", grid(size)));
+    let threads = entry.thread_group_size.filter(|_| node.launch != NodeLaunchType::THREAD);
+    let threads = threads.map(|size| format!(", {} threads", grid(size))).unwrap_or_default();
     let lines = [
         Some(node.id.to_string()),
         (entry.name != node.id.name).then(|| format!("function {}", short(&entry.name))),
-        Some(format!(
-            "{}{}",
-            node.launch,
-            threads.filter(|_| node.launch.name() != Some("thread")).unwrap_or_default()
-        )),
+        Some(format!("{}{threads}", node.launch)),
         node.dispatch_grid.map(|size| format!("grid {}", grid(size))),
         node.max_dispatch_grid.map(|size| format!("grid up to {}", grid(size))),
         node.input.as_ref().map(|input| format!("input {}", io_facts(input).join(", "))),
@@ -192,6 +189,11 @@ fn work_graph(reflection: &Reflection) -> Graph {
     graph
 }
 
+/// A symbol without the control character that starts a mangled name.
+fn typable(symbol: &str) -> &str {
+    symbol.trim_start_matches('\u{1}')
+}
+
 /// A function with code, by its symbol or by its name in the source.
 fn find(module: &Module, name: Option<&str>) -> std::result::Result<FunctionId, String> {
     let symbol = |function| String::from_utf8_lossy(module.name(function));
@@ -200,17 +202,8 @@ fn find(module: &Module, name: Option<&str>) -> std::result::Result<FunctionId, 
     let matching = |matches: &dyn Fn(FunctionId) -> bool| -> Vec<_> {
         defined.iter().copied().filter(|&function| matches(function)).collect()
     };
-    let names = |functions: &[FunctionId], plain: bool| {
-        let name = |&function: &_| {
-            short(
-                if plain {
-                    demangle(&symbol(function)).into()
-                } else {
-                    symbol(function).trim_start_matches('\u{1}').to_owned()
-                }
-                .as_str(),
-            )
-        };
+    let names = |functions: &[FunctionId], spell: fn(&str) -> &str| {
+        let name = |&function: &_| short(spell(&symbol(function)));
         let more = if functions.len() > 20 { ", …" } else { "" };
         functions.iter().take(20).map(name).collect::<Vec<_>>().join(", ") + more
     };
@@ -224,17 +217,20 @@ fn find(module: &Module, name: Option<&str>) -> std::result::Result<FunctionId, 
             _ => None,
         });
         let only = only_shader.or(Some(defined[0]).filter(|_| defined.len() == 1));
-        return only.ok_or_else(|| format!("name one of its functions: {}", names(&defined, true)));
+        return only
+            .ok_or_else(|| format!("name one of its functions: {}", names(&defined, demangle)));
     };
     let wanted = name.trim_start_matches('@');
-    let mut found = matching(&|function| symbol(function).trim_start_matches('\u{1}') == wanted);
+    let mut found = matching(&|function| typable(&symbol(function)) == wanted);
     if found.is_empty() {
         found = matching(&|function| demangle(&symbol(function)) == wanted);
     }
     match found[..] {
         [function] => Ok(function),
-        [] => Err(format!("no function `{}`; it has {}", short(name), names(&defined, true))),
-        _ => Err(format!("`{}` is overloaded; name one of {}", short(name), names(&found, false))),
+        [] => Err(format!("no function `{}`; it has {}", short(name), names(&defined, demangle))),
+        _ => {
+            Err(format!("`{}` is overloaded; name one of {}", short(name), names(&found, typable)))
+        }
     }
 }
 

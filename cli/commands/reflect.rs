@@ -74,10 +74,7 @@ pub(super) fn module(input: &Input) -> Result<Module> {
         let parsed = dxil::text::SourceMap::parse(&input.bytes, input::limits());
         return parsed.map(|(module, _)| module).map_err(|error| input.reject(error));
     }
-    let mut module = Module::new();
-    let mut reader = dxil::bitcode::Reader::with_limits(input::limits());
-    reader.read_into(input.bitcode()?, &mut module).map_err(|error| input.reject(error))?;
-    Ok(module)
+    input.module()
 }
 
 /// Columns that line up. One that is empty in every row is left out.
@@ -215,12 +212,15 @@ fn add_members(rows: &mut Vec<[String; 5]>, members: &[Member], start: u64, dept
         let row = |name: &str, ty: String, notes| {
             [offset.to_string(), member.size.to_string(), indent.clone() + &text(name), ty, notes]
         };
-        let ty = text(&member.type_name);
         if member.bit_fields.is_empty() {
-            rows.push(row(&member.name, ty.clone() + &dimensions, list(notes)));
+            rows.push(row(&member.name, text(&member.type_name) + &dimensions, list(notes)));
         }
         rows.extend(member.bit_fields.iter().map(|bits| {
-            row(&bits.name, format!("{ty} : {}", bits.width), format!("from bit {}", bits.offset))
+            row(
+                &bits.name,
+                format!("{} : {}", bits.type_name, bits.width),
+                format!("from bit {}", bits.offset),
+            )
         }));
         add_members(rows, &member.members, offset, depth + 1);
     }

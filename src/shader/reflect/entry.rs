@@ -5,9 +5,7 @@ use dxil_ir::Module;
 use dxil_metadata::{DxilMetadata, EntryPoint, SignatureElement};
 
 use super::{Node, lossy};
-
-/// The shader flag of `[earlydepthstencil]`.
-const EARLY_DEPTH_STENCIL: u64 = 1 << 3;
+use crate::ShaderFlags;
 
 reflected! {
     /// A shader. What its stage does not have is `None` or empty.
@@ -153,7 +151,7 @@ impl Entry {
                 .or(properties.mesh.map(|mesh| mesh.payload_size))
                 .or(properties.amplification.map(|state| state.payload_size)),
             attribute_size: properties.ray_attribute_size,
-            early_depth_stencil: properties.flags & EARLY_DEPTH_STENCIL != 0,
+            early_depth_stencil: properties.flags & ShaderFlags::EARLY_DEPTH_STENCIL.bits() != 0,
             geometry: properties.geometry.map(|state| Geometry {
                 input_primitive: state.input_primitive,
                 topology: state.topology,

@@ -59,6 +59,8 @@ reflected! {
     pub struct BitField {
         /// The name; empty for padding.
         pub name: String,
+        /// The HLSL type, such as `int`.
+        pub type_name: String,
         /// The lowest bit.
         pub offset: u32,
         /// The number of bits.
@@ -183,7 +185,7 @@ impl<'a> Layouts<'a> {
             return Ok(Vec::new());
         };
         if depth > DEEPEST {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Unrepresentable(format!(
                 "a buffer's structs nest more than {DEEPEST} deep"
             )));
         }
@@ -237,7 +239,7 @@ impl<'a> Layouts<'a> {
             size: 0,
             array_stride: None,
             used: None,
-            bit_fields: bit_fields(field),
+            bit_fields: bit_fields(field, self.native_16_bit),
             members: Vec::new(),
             struct_name: StructName::default(),
         };
@@ -333,12 +335,14 @@ fn extent(members: &[Member]) -> u32 {
     data.map(|member| member.offset.saturating_add(member.size)).max().unwrap_or(0)
 }
 
-fn bit_fields(field: &FieldAnnotation) -> Vec<BitField> {
+fn bit_fields(field: &FieldAnnotation, native_16_bit: bool) -> Vec<BitField> {
     let mut next = 0u32;
-    let fields = field.bit_fields.iter().map(|field| {
-        let (offset, width) = (next, field.bit_width);
+    let fields = field.bit_fields.iter().map(|bits| {
+        let (offset, width) = (next, bits.bit_width);
         next = next.saturating_add(width);
-        BitField { name: field.name.as_deref().map(lossy).unwrap_or_default(), offset, width }
+        let name = bits.name.as_deref().map(lossy).unwrap_or_default();
+        let ty = bits.component_type.or(field.component_type);
+        BitField { name, type_name: scalar_name(ty, native_16_bit).into(), offset, width }
     });
     fields.collect()
 }

@@ -24,9 +24,9 @@ macro_rules! reflected {
 }
 
 mod binding;
+mod budget;
 mod d3d12;
 mod entry;
-mod error;
 mod layout;
 mod node;
 mod source;
@@ -42,12 +42,12 @@ use dxil_metadata::DxilMetadata;
 pub use binding::Binding;
 pub use d3d12::d3d12_text;
 pub use entry::{Element, Entry, Geometry, Mesh, Tessellation, WaveSize};
-pub use error::Error;
 pub use layout::{BitField, Layout, Member, MemberClass};
 pub use node::{DispatchGridField, Edge, Node, NodeId, NodeIo};
 
-use error::Budget;
-use source::Source;
+use crate::Error;
+use budget::Budget;
+use source::Exports;
 
 reflected! {
     /// All that a program needs to know to use a shader or library.
@@ -107,21 +107,19 @@ impl Reflection {
         container: &Container<'_>,
         limits: Limits,
     ) -> Result<Self, Error> {
-        let source = Source::read(container, [FourCc::STAT, FourCc::ILDB, FourCc::DXIL], limits)?;
-        Self::new(&source.module, &source.metadata, &source.functions(container)?)
+        let source = source::read(container, [FourCc::STAT, FourCc::ILDB, FourCc::DXIL], limits)?;
+        let exports = Exports::of_container(container, &source.metadata, limits)?;
+        Self::new(&source.module, &source.metadata, &exports)
     }
 
     /// Reflects a module alone.
     pub fn of_module(module: &Module) -> Result<Self, Error> {
-        let metadata = source::decode(module)?;
-        Self::new(module, &metadata, &source::derive_functions(module, &metadata)?)
+        let metadata = DxilMetadata::decode(module)?;
+        source::check_annotations(&metadata)?;
+        Self::new(module, &metadata, &Exports::of_module(module, &metadata)?)
     }
 
-    fn new(
-        module: &Module,
-        metadata: &DxilMetadata,
-        exports: &source::Exports,
-    ) -> Result<Self, Error> {
+    fn new(module: &Module, metadata: &DxilMetadata, exports: &Exports) -> Result<Self, Error> {
         let budget = &mut Budget::new(module);
         let bindings = binding::reflect(module, metadata, budget)?;
         let shaders = metadata.shaders().iter();

@@ -7,77 +7,72 @@ use dxil_metadata::DxilMetadata;
 use dxil_rdat::Rdat;
 use hashbrown::HashMap;
 
-use super::{Binding, Error, Function};
+use super::{Binding, Function};
+use crate::shader::module_part;
+use crate::{Analysis, DxilModule, Error, ShaderFlags, derive};
 
-/// The shader flag under which `half` and `short` take two bytes.
-const NATIVE_16_BIT: u64 = 1 << 23;
-
-pub(super) struct Source {
-    pub(super) module: Module,
-    pub(super) metadata: DxilMetadata,
-}
-
-impl Source {
-    /// Reads the first of `parts` that is present.
-    pub(super) fn read(
-        container: &Container<'_>,
-        parts: [FourCc; 3],
-        limits: Limits,
-    ) -> Result<Self, Error> {
-        let mut present = parts.into_iter().filter_map(|code| container.part(code));
-        // The first compilers put plain statistics in STAT, as shader model 5 does.
-        let part = match present.find(|part| part.code() != FourCc::STAT || part.program().is_ok())
-        {
-            Some(part) => part,
-            None => container.require(FourCc::DXIL)?,
-        };
-        let (program, mut module) = (part.program()?, Module::new());
-        dxil_bitcode::Reader::with_limits(limits)
-            .read_into(program.bitcode(), &mut module)
-            .map_err(|error| error.offset_by(program.bitcode_offset()))
-            .map_err(|error| Error::Bitcode { part: part.code(), error })?;
-        let metadata = decode(&module)?;
-        Ok(Self { module, metadata })
-    }
-
-    /// A library's functions. STAT has no code, so they come from RDAT where there is one.
-    pub(super) fn functions(&self, container: &Container<'_>) -> Result<Exports, Error> {
-        let Some(part) = container.part(FourCc::RDAT).filter(|_| self.metadata.is_library()) else {
-            return derive_functions(&self.module, &self.metadata);
-        };
-        let rdat = Rdat::parse(part.data())?;
-        Ok(Exports {
-            resources: rdat.resources()?.collect::<Result<_, _>>()?,
-            functions: rdat.functions()?.collect::<Result<_, _>>()?,
-        })
-    }
+/// Reads the first of `parts` that holds a module.
+pub(super) fn read(
+    container: &Container<'_>,
+    parts: [FourCc; 3],
+    limits: Limits,
+) -> Result<DxilModule, Error> {
+    let part = match parts.into_iter().find_map(|code| module_part(container, code)) {
+        Some(part) => part,
+        None => container.require(FourCc::DXIL)?,
+    };
+    let source = DxilModule::of_part(part, limits)?;
+    check_annotations(&source.metadata).map_err(|error| error.in_part(part.code()))?;
+    Ok(source)
 }
 
 /// Refuses damaged annotations, which would otherwise pass for stripped ones.
-pub(super) fn decode(module: &Module) -> Result<DxilMetadata, Error> {
-    let metadata = DxilMetadata::decode(module)?;
-    let damage = metadata.unreadable().find(|error| !error.is_harmless()).cloned();
-    damage.map_or(Ok(metadata), |error| Err(error.into()))
+pub(super) fn check_annotations(metadata: &DxilMetadata) -> Result<(), Error> {
+    let damage = metadata.unreadable().find(|error| !error.is_harmless());
+    damage.map_or(Ok(()), |error| Err(error.clone().into()))
 }
 
 pub(super) fn has_native_16_bit(metadata: &DxilMetadata) -> bool {
-    metadata.flags() & NATIVE_16_BIT != 0
+    ShaderFlags::from_bits_retain(metadata.flags()).contains(ShaderFlags::NATIVE_LOW_PRECISION)
 }
 
+/// A library's functions, and the resources that they refer to.
 #[derive(Default)]
 pub(super) struct Exports {
     resources: Vec<dxil_rdat::Resource>,
     functions: Vec<dxil_rdat::Function>,
 }
 
-pub(super) fn derive_functions(
-    _module: &Module,
-    _metadata: &DxilMetadata,
-) -> Result<Exports, Error> {
-    Ok(Exports::default())
-}
-
 impl Exports {
+    /// STAT has no code, so these come from RDAT, or failing that from a module with code.
+    pub(super) fn of_container(
+        container: &Container<'_>,
+        metadata: &DxilMetadata,
+        limits: Limits,
+    ) -> Result<Self, Error> {
+        if !metadata.is_library() {
+            return Ok(Self::default());
+        }
+        let Some(part) = container.part(FourCc::RDAT) else {
+            let code = read(container, [FourCc::DXIL, FourCc::ILDB, FourCc::STAT], limits)?;
+            return Self::of_module(&code.module, &code.metadata);
+        };
+        let rdat = Rdat::parse(part.data())?;
+        Ok(Self {
+            resources: rdat.resources()?.collect::<Result<_, _>>()?,
+            functions: rdat.functions()?.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(super) fn of_module(module: &Module, metadata: &DxilMetadata) -> Result<Self, Error> {
+        if !metadata.is_library() {
+            return Ok(Self::default());
+        }
+        let analysis = Analysis::new(module, metadata);
+        let data = derive::runtime_data(module, metadata, &analysis, Vec::new())?;
+        Ok(Self { resources: data.resources, functions: data.functions })
+    }
+
     pub(super) fn reflect(&self, bindings: &[Binding]) -> Result<Vec<Function>, Error> {
         let keys = bindings.iter().map(|binding| (binding.class, binding.id));
         let positions: HashMap<_, _> = keys.zip(0..).collect();
@@ -87,7 +82,7 @@ impl Exports {
                 let found = resource.and_then(|found| positions.get(&(found.class, found.id)));
                 found.copied().ok_or_else(|| {
                     let name = Escaped::new(&function.plain_name);
-                    Error::Invalid(format!(
+                    Error::Unrepresentable(format!(
                         "RDAT part: {name} uses a resource that the module lacks"
                     ))
                 })

@@ -68,7 +68,8 @@ fn the_values_alone_give_the_same_bitcode() {
 
 #[test]
 fn other_compilers_metadata_survives() {
-    each_module("wild", |bitcode, mut module| {
+    each_module("wild", |_, mut module| {
+        let bitcode = dxil_bitcode::write(&module).unwrap();
         let metadata = decode(&module)?;
         ensure(encode(&metadata, &mut module, |_| {}) == bitcode, "an idle encoding changed it")?;
         // Mesa stores some numbers in other widths, so only the values must come back.

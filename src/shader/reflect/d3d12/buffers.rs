@@ -5,13 +5,14 @@ use dxil_ir::Type;
 use dxil_metadata::{Resource, SamplerKind};
 
 use super::{Bound, Out, Printed, nth, unknown};
+use crate::DxilModule;
 use crate::reflect::layout::{scalar_name, whole_rows};
 use crate::reflect::source::has_native_16_bit;
-use crate::reflect::{Member, MemberClass, Source};
+use crate::reflect::{Member, MemberClass};
 
 pub(super) fn print(
     out: &mut Out,
-    source: &Source,
+    source: &DxilModule,
     buffers: &[Bound<'_>],
     bound: &[Bound<'_>],
 ) -> Printed {
@@ -29,7 +30,7 @@ pub(super) fn print(
 }
 
 /// The array dimensions of a resource's declaration.
-pub(super) fn dimensions(source: &Source, resource: &Resource) -> usize {
+pub(super) fn dimensions(source: &DxilModule, resource: &Resource) -> usize {
     let module = &source.module;
     let element = |&ty: &_| match module.ty(ty) {
         Type::Array { element, .. } => Some(element),
@@ -196,7 +197,7 @@ struct Variable<'a> {
     ty: TypeDesc,
 }
 
-fn print_buffer(out: &mut Out, source: &Source, (resource, binding): Bound<'_>) -> Printed {
+fn print_buffer(out: &mut Out, source: &DxilModule, (resource, binding): Bound<'_>) -> Printed {
     let Some(layout) = &binding.layout else { return Ok(()) };
     let (dimensions, mut name) = (dimensions(source, resource), binding.name.clone());
     let variables = layout.members.iter().map(|member| {
@@ -293,7 +294,7 @@ fn return_type(ty: ComponentType) -> &'static str {
     }
 }
 
-fn print_binding(out: &mut Out, source: &Source, (resource, binding): Bound<'_>) -> Printed {
+fn print_binding(out: &mut Out, source: &DxilModule, (resource, binding): Bound<'_>) -> Printed {
     use ResourceKind as K;
     const DIMENSIONS: &str = "- TEXTURE1D TEXTURE2D TEXTURE2DMS TEXTURE3D TEXTURECUBE \
         TEXTURE1DARRAY TEXTURE2DARRAY TEXTURE2DMSARRAY TEXTURECUBEARRAY BUFFER BUFFER BUFFER \

@@ -16,7 +16,8 @@ use dxil_base::{Escaped, Limits, ResourceClass, ResourceKind, ShaderKind};
 use dxil_container::{Container, FourCc};
 use dxil_metadata::{DxilMetadata, Resource};
 
-use super::{Binding, Error, Reflection, Source};
+use super::{Binding, Exports, Reflection, source};
+use crate::{DxilModule, Error};
 
 const STAGES: &str = "Pixel Vertex Geometry Hull Domain Compute Library RayGeneration \
     Intersection AnyHit ClosestHit Miss Callable Mesh Amplification Node";
@@ -48,9 +49,9 @@ const COUNTS: [(&str, &[&str]); 17] = [
 /// Prints what `dxa -dumpreflection` prints, which is what `ID3D12ShaderReflection` and
 /// `ID3D12LibraryReflection` report, oddities included. [`Reflection`] is the better source of facts.
 pub fn d3d12_text(container: &Container<'_>, limits: Limits) -> Result<String, Error> {
-    let source = Source::read(container, [FourCc::STAT, FourCc::DXIL, FourCc::ILDB], limits)?;
-    let reflection =
-        Reflection::new(&source.module, &source.metadata, &source.functions(container)?)?;
+    let source = source::read(container, [FourCc::STAT, FourCc::DXIL, FourCc::ILDB], limits)?;
+    let exports = Exports::of_container(container, &source.metadata, limits)?;
+    let reflection = Reflection::new(&source.module, &source.metadata, &exports)?;
     let input: usize = container.parts().map(|part| part.data().len()).sum();
     let room = input.saturating_mul(1024).saturating_add(64 << 20).min(limits.output_bytes);
     let mut out = Out { text: String::new(), depth: 0, room };
@@ -83,7 +84,10 @@ impl Out {
     fn line(&mut self, line: fmt::Arguments<'_>) -> Printed {
         let indent = 2 * self.depth.min(16);
         if writeln!(self.text, "{:indent$}{line}", "").is_err() || self.text.len() > self.room {
-            return Err(Error::Invalid(format!("the text would exceed {} MiB", self.room >> 20)));
+            return Err(Error::Unrepresentable(format!(
+                "the text would exceed {} MiB",
+                self.room >> 20
+            )));
         }
         Ok(())
     }
@@ -149,7 +153,7 @@ fn print_version(out: &mut Out, kind: ShaderKind, metadata: &DxilMetadata) -> Pr
 
 fn print_shader(
     out: &mut Out,
-    source: &Source,
+    source: &DxilModule,
     reflection: &Reflection,
     bound: &[Bound<'_>],
 ) -> Printed {
@@ -182,7 +186,7 @@ fn print_shader(
 
 fn print_library(
     out: &mut Out,
-    source: &Source,
+    source: &DxilModule,
     reflection: &Reflection,
     bound: &[Bound<'_>],
 ) -> Printed {

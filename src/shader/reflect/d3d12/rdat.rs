@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 
 use super::rdat_schema::{Field, Format, TABLES, TableSchema};
 use super::{Out, Printed, enumerator, hex, hex_escaped, nth, unknown};
-use crate::reflect::Error;
+use crate::Error;
 
 pub(super) fn print(out: &mut Out, payload: &[u8]) -> Printed {
     let tables = Tables::parse(payload)?;

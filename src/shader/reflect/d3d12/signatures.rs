@@ -5,7 +5,8 @@ use dxil_ops::{Call, Op};
 use hashbrown::HashSet;
 
 use super::{Out, Printed, enumerator, unknown};
-use crate::reflect::{Element, Entry, Source};
+use crate::DxilModule;
+use crate::reflect::{Element, Entry};
 
 const INPUT: usize = 0;
 const OUTPUT: usize = 1;
@@ -30,7 +31,7 @@ fn rows(elements: &[Element]) -> impl Iterator<Item = (&Element, u32, u32)> {
 }
 
 impl<'a> Signatures<'a> {
-    pub(super) fn new(source: &Source, entry: &'a Entry) -> Self {
+    pub(super) fn new(source: &DxilModule, entry: &'a Entry) -> Self {
         let is_mesh = entry.kind == ShaderKind::MESH;
         let third = if is_mesh { &entry.primitive_outputs } else { &entry.patch_constants };
         let (module, stored) = (&source.module, &source.metadata.entry_points[0]);
