@@ -65,7 +65,8 @@ impl ResourceProperties {
 
     /// The properties of a declared resource, whose component count comes from its HLSL type.
     ///
-    /// DXC itself marks a counter only on some of a buffer's handles, and adds the alignment.
+    /// DXC itself marks a counter only on some of a buffer's handles. It also adds an alignment
+    /// and a UAV's sample count, which declarations do not store.
     pub fn of_resource(module: &Module, resource: &Resource) -> Self {
         let flag = |set: bool, bit| if set { bit } else { 0 };
         let comparison = resource.sampler_kind == SamplerKind::COMPARISON;

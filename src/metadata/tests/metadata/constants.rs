@@ -41,6 +41,9 @@ fn declared_resources_give_the_constants_that_dxc_uses() {
             let stored = ResourceProperties::decode(&module, args[2]).unwrap();
             let mut declared = resource.clone();
             declared.has_counter &= stored.has_counter();
+            if declared.class == ResourceClass::UAV {
+                declared.sample_count = stored.sample_count().unwrap_or(0);
+            }
             let derived = ResourceProperties::of_resource(&module, &declared);
             // The declaration does not record the alignment, and a texture buffer's size is lost.
             if resource.kind != ResourceKind::TBUFFER {
