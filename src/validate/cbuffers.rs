@@ -25,8 +25,11 @@ impl<'a> Layouts<'a> {
     pub(crate) fn check(&mut self, cx: &Context<'a>, buffer: &Resource) {
         let module = cx.module;
         let declared = module.value_type(buffer.symbol);
-        let ty =
-            if let Type::Array { element, .. } = module.ty(declared) { element } else { declared };
+        let ty = match module.ty(declared) {
+            Type::Array { element, .. } => element,
+            _ if buffer.range_size == 1 => declared,
+            _ => return fail!(cx, SmCBufferTemplateTypeMustBeStruct, "{} has {} registers, but its type is not an array of structs", Label(buffer), buffer.range_size),
+        };
         if !is_struct(module, ty) {
             return fail!(
                 cx,

@@ -103,3 +103,13 @@ impl fmt::Display for Name<'_> {
         }
     }
 }
+
+/// A number with its noun, such as "1 row" or "2 rows".
+pub(crate) struct Count<T>(pub(crate) T, pub(crate) &'static str);
+
+impl<T: fmt::Display> fmt::Display for Count<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let number = self.0.to_string();
+        write!(f, "{number} {}{}", self.1, if number == "1" { "" } else { "s" })
+    }
+}

@@ -7,7 +7,7 @@ use dxil_ir::{AttrSlot, Attribute, FunctionId, Inst, TypeId};
 
 use crate::code::{CodeFacts, FunctionKind};
 use crate::context::{Context, describe_stage};
-use crate::findings::{Name, fail};
+use crate::findings::{Count, Name, fail};
 use crate::types::{find_object_holders, is_struct, without_arrays};
 
 pub(crate) fn check(cx: &Context<'_>, code: &CodeFacts) {
@@ -154,9 +154,7 @@ fn check_parameters(cx: &Context<'_>, function: FunctionId) {
             cx,
             function,
             DeclExtraArgs,
-            "{} has {} parameters, but this has {}",
-            describe_stage(stage),
-            expected.len(),
+            "{} has {}, but this has {}", describe_stage(stage), Count(expected.len(), "parameter"),
             params.len()
         );
     }

@@ -42,7 +42,7 @@ pub(crate) fn check(module: &Module, findings: &Findings) -> Option<DxilMetadata
     for irregularity in metadata.irregularities().iter().filter(|found| !found.is_harmless()) {
         fail!(findings, MetaWellFormed, "{irregularity}");
     }
-    check_versions(&metadata, findings);
+    check_versions(&metadata, profile.is_some(), findings);
     if metadata.version.at_least(1, 2) {
         check_annotation_lists(module, findings);
     }
@@ -102,7 +102,7 @@ fn check_shader_model(module: &Module, findings: &Findings) -> Option<(ShaderKin
     kind.map(|kind| (kind, model))
 }
 
-fn check_versions(metadata: &DxilMetadata, findings: &Findings) {
+fn check_versions(metadata: &DxilMetadata, is_known_profile: bool, findings: &Findings) {
     let (validator, newest) = (metadata.validator_version, ValidatorVersion::LATEST);
     if validator == ValidatorVersion::NONE {
         fail!(
@@ -125,7 +125,7 @@ fn check_versions(metadata: &DxilMetadata, findings: &Findings) {
             "the DXIL version {version} is not from 1.0 to 1.{NEWEST_MINOR}"
         );
     }
-    if model.major() == 6 && model.minor() <= NEWEST_MINOR && version != model.dxil_version() {
+    if is_known_profile && version != model.dxil_version() {
         fail!(
             findings,
             SmDxilVersion,
@@ -137,8 +137,10 @@ fn check_versions(metadata: &DxilMetadata, findings: &Findings) {
 
 fn check_annotation_lists(module: &Module, findings: &Findings) {
     for &list in module.named_nodes("dx.typeAnnotations").unwrap_or_default() {
-        if module.md_operands(list).len() < 3 {
-            fail!(findings, MetaWellFormed, "a list in !dx.typeAnnotations annotates nothing");
+        match *module.md_operands(list) {
+            [kind, _, _, ..] if matches!(integer(module, kind), Some(0 | 1)) => {}
+            [_, _, _, ..] => fail!(findings, MetaWellFormed, "a list in !dx.typeAnnotations is neither of kind 0 (structs) nor 1 (functions)"),
+            _ => fail!(findings, MetaWellFormed, "a list in !dx.typeAnnotations annotates nothing"),
         }
     }
 }

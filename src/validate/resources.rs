@@ -9,6 +9,7 @@ use dxil_metadata::{Resource, SamplerKind};
 use crate::cbuffers::Layouts;
 use crate::context::{Context, describe_stage};
 use crate::findings::{Name, fail};
+use crate::types::unpacked;
 
 const LARGEST_STRIDE: u32 = 2048;
 const INVALID_SAMPLER: SamplerKind = SamplerKind::from_raw(3);
@@ -104,7 +105,7 @@ fn check_view(cx: &Context<'_>, view: &Resource) {
         _ => {}
     }
 
-    let component = view.element_type.unwrap_or_default();
+    let component = unpacked(view.element_type.unwrap_or_default());
     let is_supported = matches!(
         component,
         C::I16
@@ -141,17 +142,16 @@ fn check_view(cx: &Context<'_>, view: &Resource) {
             );
         }
     }
-    if (Kind::TEXTURE_1D..=Kind::TYPED_BUFFER).contains(&kind)
-        && let Type::Struct { fields: &[element, ..], .. } = cx.module.ty(view.hlsl_type(cx.module))
-        && !is_small_vector(cx, element)
-        && cx.size_of(element) > 16
-    {
-        fail!(
-            cx,
-            MetaTextureType,
-            "an element of {name} takes {} bytes, but at most 16 fit",
-            cx.size_of(element)
-        );
+    if (Kind::TEXTURE_1D..=Kind::TYPED_BUFFER).contains(&kind) {
+        let ty = view.hlsl_type(cx.module);
+        match cx.module.ty(ty) {
+            Type::Struct { fields: &[element, ..], .. } => {
+                if !is_small_vector(cx, element) && cx.size_of(element) > 16 {
+                    fail!(cx, MetaTextureType, "an element of {name} takes {} bytes, but at most 16 fit", cx.size_of(element));
+                }
+            }
+            _ => fail!(cx, MetaTextureType, "{name} has the type {}, not a struct that starts with its element", cx.module.describe(ty)),
+        }
     }
 }
 

@@ -359,4 +359,5 @@ rules! {
     ExtraVectorLength = "EXTRA.VECTORLENGTH", WARNING, "A vector has at most 1,024 elements.";
     ExtraReservedOpcode = "EXTRA.RESERVEDOPCODE", WARNING, "No call has a reserved opcode.";
     ExtraSemanticName = "EXTRA.SEMANTICNAME", WARNING, "A system value is stored under its own name.";
+    ExtraViewIdState = "EXTRA.VIEWIDSTATE", WARNING, "The tables in `dx.viewIdState` have the sizes of the signatures.";
 }

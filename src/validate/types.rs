@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use dxil_base::ComponentType;
 use dxil_ir::{Module, Type, TypeId};
 use dxil_ops::DxStruct;
 
@@ -216,6 +217,14 @@ pub(crate) fn without_arrays(module: &Module, mut ty: TypeId) -> TypeId {
         ty = element;
     }
     ty
+}
+
+/// Four packed bytes count as the `uint` that holds them.
+pub(crate) fn unpacked(component: ComponentType) -> ComponentType {
+    match component {
+        ComponentType::PACKED_S8X32 | ComponentType::PACKED_U8X32 => ComponentType::U32,
+        other => other,
+    }
 }
 
 pub(crate) fn is_struct(module: &Module, ty: TypeId) -> bool {

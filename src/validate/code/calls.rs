@@ -164,8 +164,7 @@ impl Walker<'_> {
             fail!(
                 cx,
                 id,
-                InstrCallOload,
-                "{} lacks the parameters or the result of {op}",
+                InstrOload, "{} lacks the parameters or the result of {op}",
                 cx.name(callee)
             );
             misnamed();

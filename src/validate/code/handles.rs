@@ -14,6 +14,7 @@ use super::instructions::definition;
 use crate::context::Context;
 use crate::findings::{Place, fail};
 use crate::resources::Label;
+use crate::types::unpacked;
 
 /// The resource behind a handle. Its kind is invalid if that is not known.
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ impl Handle {
     }
 
     pub(super) fn component(self) -> ComponentType {
-        self.properties.component_type().unwrap_or_default()
+        unpacked(self.properties.component_type().unwrap_or_default())
     }
 
     pub(super) fn size(self) -> u32 {

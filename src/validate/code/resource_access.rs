@@ -6,7 +6,7 @@ use dxil_ops::Op;
 
 use super::Walker;
 use super::handles::Handle;
-use crate::findings::fail;
+use crate::findings::{Count, fail};
 use crate::types::is_resource_result;
 
 /// How a texture is addressed.
@@ -195,13 +195,13 @@ impl Walker<'_> {
                     self.cx,
                     id,
                     InstrResourceCoordinateMiss,
-                    "{texture} takes {count} coordinates, but coordinate {axis} is undefined"
+                    "{texture} takes {}, but coordinate {axis} is undefined", Count(count, "coordinate")
                 ),
                 (false, false) => fail!(
                     self.cx,
                     id,
                     InstrResourceCoordinateTooMany,
-                    "{texture} takes {count} coordinates, but coordinate {axis} is given"
+                    "{texture} takes {}, but coordinate {axis} is given", Count(count, "coordinate")
                 ),
                 _ => {}
             }
@@ -220,7 +220,7 @@ impl Walker<'_> {
                         cx,
                         id,
                         InstrResourceOffsetTooMany,
-                        "{texture} takes {count} offsets, but offset {axis} is given"
+                        "{texture} takes {}, but offset {axis} is given", Count(count, "offset")
                     );
                 }
             } else if has_offsets && !is_given {

@@ -7,7 +7,7 @@ use dxil_ops::Op;
 
 use super::Walker;
 use crate::context::{Entry, describe_stage};
-use crate::findings::fail;
+use crate::findings::{Count, fail};
 use crate::signatures::{Element, STREAMS, is_interpolated};
 use crate::stages::{active_streams, vertices_of};
 
@@ -182,8 +182,7 @@ impl<'a> Walker<'a> {
                 cx,
                 id,
                 InstrOperandRange,
-                "{element} has {} rows, so there is no row {row}",
-                element.rows
+                "{element} has {}, so there is no row {row}", Count(element.rows, "row")
             );
         }
         let Some(column) = self.constant_argument(id, "column", column) else {
@@ -197,8 +196,7 @@ impl<'a> Walker<'a> {
                 cx,
                 id,
                 InstrOperandRange,
-                "{element} has {} columns, so there is no column {column}",
-                element.columns
+                "{element} has {}, so there is no column {column}", Count(element.columns, "column")
             );
         } else if signature == SignatureKind::Output {
             used.outputs[index] |= bit;

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use dxil_base::SemanticKind;
 use dxil_container::Part;
+use dxil_metadata::ViewIdState;
 use dxil_psv::{MaskTable, PipelineState, Psv, SignatureKind};
 use dxil_shader::{Analysis, derive};
 
@@ -12,7 +13,12 @@ use crate::context::Context;
 use crate::findings::{Name, fail};
 
 pub(super) fn check(cx: &Context<'_>, analysis: &Analysis, part: Part<'_>) {
-    let derived = derive::pipeline_state(cx.module, cx.metadata, analysis);
+    let mut derived = derive::pipeline_state(cx.module, cx.metadata, analysis);
+    if derived.is_err() && !cx.metadata.view_id_state.is_empty() {
+        let mut metadata = cx.metadata.clone();
+        metadata.view_id_state.clear();
+        derived = derive::pipeline_state(cx.module, &metadata, analysis);
+    }
     let expected = match derived {
         Ok(expected) => expected,
         Err(error) => return report_underivable(cx, part.code(), &error),
@@ -94,7 +100,10 @@ fn compare(cx: &Context<'_>, mut stored: PipelineState, expected: &PipelineState
             .for_each(|element| element.name.clear());
         fields.compare_lists(what, elements, expected.signature(kind));
     }
-    if !fields.differ {
+    if !fields.differ && stored.dependencies != expected.dependencies && !view_id_state_fits(cx, expected) {
+        // DXC copies such tables into PSV0 unchecked, so there is no telling what they should be.
+        fail!(cx, ExtraViewIdState, "dx.viewIdState is not sized for the signatures, so the dependency tables of PSV0 cannot be trusted");
+    } else if !fields.differ {
         for &table in MaskTable::ALL {
             fields.compare_lists(
                 "dependency mask",
@@ -104,6 +113,17 @@ fn compare(cx: &Context<'_>, mut stored: PipelineState, expected: &PipelineState
         }
     }
     fields.differ
+}
+
+fn view_id_state_fits(cx: &Context<'_>, expected: &PipelineState) -> bool {
+    let (words, info) = (&cx.metadata.view_id_state, &expected.info);
+    let fills = |scalars: u32, vectors: u8| scalars.div_ceil(4) == u32::from(vectors);
+    words.is_empty()
+        || ViewIdState::from_words(words, cx.kind, info.uses_view_id).is_ok_and(|state| {
+            fills(state.input_scalars, info.input_vectors)
+                && state.outputs.iter().zip(info.output_vectors).all(|(output, vectors)| fills(output.scalars, vectors))
+                && state.patch_constant_or_primitive.is_none_or(|third| fills(third.scalars, info.patch_or_primitive_vectors))
+        })
 }
 
 struct Fields<'a> {

@@ -11,7 +11,7 @@ use dxil_container::root_signature::{
 use dxil_metadata::Resource;
 
 use crate::context::Context;
-use crate::findings::{Findings, fail};
+use crate::findings::{Count, Findings, fail};
 use crate::resources::Label;
 
 const FIRST_RESERVED_SPACE: u32 = 0xffff_fff0;
@@ -291,8 +291,7 @@ impl Bindings {
         if self.flags.intersects(denial) && !resources.is_empty() {
             incompatible!(
                 cx,
-                "the root signature denies the {stage} stage access, but the shader has {} resources",
-                resources.len()
+                "the root signature denies the {stage} stage access, but the shader has {}", Count(resources.len(), "resource")
             );
         }
         self.registers.retain(|registers| {

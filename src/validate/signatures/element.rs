@@ -13,6 +13,7 @@ use super::STREAMS;
 use crate::context::{Context, Entry, describe_stage};
 use crate::findings::{Name, fail};
 use crate::stages::active_streams;
+use crate::types::unpacked;
 
 /// An element, with what its semantic means in its place.
 #[derive(Clone, Copy)]
@@ -99,9 +100,13 @@ impl<'a> Element<'a> {
         self.stored.indices.first().copied().unwrap_or(0)
     }
 
+    fn component(&self) -> C {
+        unpacked(self.stored.component_type)
+    }
+
     /// The bits of a component, if the type is one that a signature can have.
     pub(super) fn bits(&self) -> Option<u32> {
-        Some(match self.component_type {
+        Some(match self.component() {
             C::I1 => 1,
             C::I16 | C::U16 | C::F16 | C::SNORM_F16 | C::UNORM_F16 => 16,
             C::I32 | C::U32 | C::F32 | C::SNORM_F32 | C::UNORM_F32 => 32,
@@ -111,7 +116,7 @@ impl<'a> Element<'a> {
     }
 
     fn is_integer(&self) -> bool {
-        (C::I1..=C::U64).contains(&self.component_type)
+        (C::I1..=C::U64).contains(&self.component())
     }
 
     pub(super) fn check(&self, cx: &Context<'_>, entry: &Entry<'_>) {
@@ -146,7 +151,7 @@ impl<'a> Element<'a> {
                 at,
                 MetaSignatureCompType,
                 "{self} cannot have {} components",
-                self.component_type
+                self.component()
             );
         }
         self.check_interpolation(cx, entry);
@@ -169,7 +174,7 @@ impl<'a> Element<'a> {
                 at,
                 MetaIntegerInterpMode,
                 "{self} is {}, so it cannot be interpolated as {mode}",
-                self.component_type
+                self.component()
             );
         }
         match (entry.kind, self.signature) {
@@ -267,7 +272,7 @@ impl<'a> Element<'a> {
     }
 
     fn check_system_value_type(&self, cx: &Context<'_>, entry: &Entry<'_>, kind: S) {
-        let (at, ty, columns) = (entry.function, self.component_type, self.columns);
+        let (at, ty, columns) = (entry.function, self.component(), self.columns);
         let is_float = !self.is_integer() && matches!(self.bits(), Some(..=32));
         let (fits, expected) = match kind {
             S::DEPTH | S::DEPTH_LESS_EQUAL | S::DEPTH_GREATER_EQUAL => {

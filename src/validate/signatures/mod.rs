@@ -8,7 +8,7 @@ use dxil_metadata::{Interpretation, SignatureKind};
 
 use crate::code::SignatureUse;
 use crate::context::{Context, Entry, describe_stage};
-use crate::findings::fail;
+use crate::findings::{Count, Name, fail};
 use crate::stages::active_streams;
 pub(crate) use element::{Element, is_interpolated};
 use packing::Registers;
@@ -25,7 +25,7 @@ pub(crate) fn check(cx: &Context<'_>, entry: &Entry<'_>, used: &SignatureUse) {
             cx,
             entry.function,
             SmRayShaderSignatures,
-            "{} has no signatures, but this has {count} elements",
+            "{} has no signatures, but this has {}", Count(count, "element"),
             describe_stage(entry.kind)
         );
     }
@@ -34,7 +34,7 @@ pub(crate) fn check(cx: &Context<'_>, entry: &Entry<'_>, used: &SignatureUse) {
             cx,
             entry.function,
             SmCSNoSignatures,
-            "a compute shader has no signatures, but this has {count} elements"
+            "a compute shader has no signatures, but this has {}", Count(count, "element")
         );
     }
     for kind in SignatureKind::ALL.into_iter().filter(|&kind| !entry.signatures[kind].is_empty()) {
@@ -208,7 +208,7 @@ fn check_repeated_semantics(cx: &Context<'_>, entry: &Entry<'_>, signature: Sign
             MetaNoSemanticOverlap,
             "the {} {}{index} is declared twice",
             element::role(signature),
-            crate::findings::Name(name)
+            Name(name)
         );
     }
 }
@@ -269,8 +269,7 @@ fn check_outputs_are_written(cx: &Context<'_>, entry: &Entry<'_>, used: &Signatu
                 cx,
                 entry.function,
                 SmUndefinedOutput,
-                "{element} has {} columns, but the mask of those written is {written:#06b}",
-                element.columns
+                "{element} has {}, but the mask of those written is {written:#06b}", Count(element.columns, "column")
             );
         }
         if element.kind == Some(S::POSITION)
