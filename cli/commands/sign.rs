@@ -73,11 +73,12 @@ fn digest_state(path: &Path) -> Result<DigestState> {
 
 fn report(path: &Path, state: Result<DigestState>) -> Result {
     let state = state?;
-    let accepted = state.is_signed() || state == DigestState::Bypass;
+    let accepted = matches!(state, DigestState::Signed | DigestState::Bypass);
     let style = if accepted { GOOD } else { BAD };
     let note = match state {
         DigestState::Mismatch(_) => " (the digest is not that of the contents)",
         DigestState::Preview => " (runs only in developer mode)",
+        DigestState::DebugSigned => " (the digest is the debug variant, not the retail one)",
         _ => "",
     };
     output::print(|out| writeln!(out, "{}: {style}{state}{style:#}{note}", input::name_of(path)))?;

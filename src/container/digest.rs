@@ -68,7 +68,7 @@ pub enum DigestState {
     Unsigned,
     /// The digest matches the contents.
     Signed,
-    /// The digest matches, in the variant that debug builds of Microsoft's tools wrote.
+    /// The digest matches, but in a "debug" variant of the hash that DXC only preserves.
     DebugSigned,
     /// All `01`: recent Direct3D runtimes accept the shader without checking a digest.
     Bypass,

@@ -129,3 +129,23 @@ fn a_legacy_signature_refuses_fields_that_it_cannot_store() {
     signature.rows.push(row);
     assert_eq!(signature.to_bytes().unwrap_err().kind(), ErrorKind::Unsupported);
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn parts_survive_json() {
+    fn through_json<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
+        serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap()
+    }
+    let bytes = dxil_test_support::fixture("rootsig_embedded.default.dxil");
+    let container = Container::parse(&bytes).unwrap();
+    let parts = (
+        container.program().unwrap().header,
+        container.hash().unwrap().unwrap(),
+        container.root_signature().unwrap().unwrap(),
+        container.signature(FourCc::ISG1).unwrap().unwrap().into_owned(),
+        Features::from_bits_retain(1 << 60 | 1 << 14),
+        SourceInfo::new(vec![SourceFile::new("a.hlsl", "text")], vec![Argument::new("E", "main")]),
+        (FourCc::new(*b"\0a\\\xff"), DebugName::new("a.pdb")),
+    );
+    assert_eq!(through_json(&parts), parts);
+}
