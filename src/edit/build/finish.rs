@@ -8,7 +8,7 @@ use dxil_shader::{Analysis, Packager, ShaderFlags};
 
 use super::stage::size_of;
 use super::{ShaderBuilder, view_id};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure};
 
 impl ShaderBuilder {
     /// Lowers the code, derives the container's parts, validates and signs.
@@ -26,7 +26,7 @@ impl ShaderBuilder {
         self.end_functions()?;
         let (model, native_16_bit) = (self.model(), self.has_native_16_bit());
         let (mut module, mut metadata) = (std::mem::take(self.code.module_mut()), self.metadata);
-        verify(&module)?;
+
         crate::lower(&mut module, model)?;
 
         let layout = DataLayout::new(&module);
@@ -78,13 +78,6 @@ impl ShaderBuilder {
             );
         }
         Ok(())
-    }
-}
-
-fn verify(module: &Module) -> Result<()> {
-    match module.verify().err().as_deref() {
-        Some([defect, ..]) => Err(error!(Ir, "{defect}")),
-        _ => Ok(()),
     }
 }
 

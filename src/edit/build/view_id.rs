@@ -220,3 +220,35 @@ pub(super) fn state(module: &Module, stage: ShaderKind, signatures: &Signatures)
     };
     state.to_words()
 }
+
+#[cfg(test)]
+mod tests {
+    use dxil_shader::Shader;
+    use dxil_test_support::{files, read};
+
+    #[test]
+    fn no_dependency_that_dxc_finds_is_missed() {
+        let (mut count, mut equal, mut faults) = (0, 0, Vec::new());
+        for path in files(&["dxc"], ".dxil") {
+            let bytes = read(&path);
+            let Ok(shader) = Shader::open(&bytes) else { continue };
+            let metadata = shader.metadata();
+            let theirs = &metadata.view_id_state;
+            if !theirs.is_empty() {
+                let ours = super::state(
+                    shader.module(),
+                    metadata.kind,
+                    &metadata.entry_points[0].signatures,
+                );
+                let covers =
+                    ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a & b == *b);
+                faults.extend(
+                    (!covers).then(|| format!("{}: {ours:x?} {theirs:x?}", path.display())),
+                );
+                (count, equal) = (count + 1, equal + u32::from(ours == *theirs));
+            }
+        }
+        println!("{equal} of {count} are equal");
+        assert!(equal > count / 2 && faults.is_empty(), "{}", faults.join("\n"));
+    }
+}

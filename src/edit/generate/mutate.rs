@@ -51,7 +51,8 @@ fn mutate(bitcode: &[u8], choose: &mut Choices<'_, '_>) -> Result<Vec<u8>> {
             7 => copies[at] = 0,
             8 => copies[at] = 2,
             9 => {
-                [at, next].into_iter().for_each(|at| drop(unabbreviate(&mut items[at])));
+                unabbreviate(&mut items[at]);
+                unabbreviate(&mut items[next]);
                 items.swap(at, next);
             }
             _ => unabbreviate(&mut items[at])

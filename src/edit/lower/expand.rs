@@ -44,10 +44,7 @@ impl Emitter<'_> {
     ) -> Result<Value> {
         let args = [handle.into(), index.into(), offset.into(), self.raw_size(ty)?.into()];
         let result = self.op_as(Op::RAW_BUFFER_VECTOR_LOAD, ty, args)?;
-        match self.has_native_vectors() {
-            true => self.extract(result, 0),
-            false => self.first_member(result),
-        }
+        self.first_member(result)
     }
 
     /// Writes a scalar or a vector of any length, addressed as in [`load_raw`](Self::load_raw).

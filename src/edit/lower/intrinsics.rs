@@ -4,14 +4,24 @@ use dxil_base::Escaped;
 use dxil_ir::{FunctionId, InstId, Module, Type, TypeId, Value};
 use dxil_ops::{Intrinsic, Op, OpType};
 
-use super::operations::{info, intrinsic_call};
+use super::operations::info;
 use super::{Emitter, Operand, cleanup};
 use crate::Error;
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 
-/// LLVM's names for what only has an operation from shader model 6.9.
-const REDUCTIONS: [(&str, Op); 3] = [
+/// Other names that LLVM front ends use, which the operation table does not list.
+const ALIASES: [(&str, Op); 13] = [
+    ("llvm.acos", Op::ACOS),
+    ("llvm.asin", Op::ASIN),
+    ("llvm.atan", Op::ATAN),
+    ("llvm.cosh", Op::HCOS),
+    ("llvm.ctpop", Op::COUNTBITS),
     ("llvm.dx.fdot", Op::FDOT),
+    ("llvm.dx.saturate", Op::SATURATE),
+    ("llvm.fmuladd", Op::FMAD),
+    ("llvm.sinh", Op::HSIN),
+    ("llvm.tan", Op::TAN),
+    ("llvm.tanh", Op::HTAN),
     ("llvm.vector.reduce.and", Op::VECTOR_REDUCE_AND),
     ("llvm.vector.reduce.or", Op::VECTOR_REDUCE_OR),
 ];
@@ -27,13 +37,38 @@ fn is_lowered(module: &Module, function: FunctionId) -> bool {
         && module.is_declaration(function)
         && (name.starts_with(b"llvm.dx.")
             || Intrinsic::from_name(name).is_some()
-            || reduction(name).is_some())
+            || alias(name).is_some())
 }
 
-fn reduction(name: &[u8]) -> Option<Op> {
+fn alias(name: &[u8]) -> Option<Op> {
     let matches =
         |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
-    REDUCTIONS.into_iter().find(|row| matches(row.0)).map(|row| row.1)
+    ALIASES.into_iter().find(|row| matches(row.0)).map(|row| row.1)
+}
+
+/// The operation and its arguments for a call of an intrinsic.
+pub(super) fn intrinsic_call(name: &[u8], mut args: Vec<Operand>) -> Result<(Op, Vec<Operand>)> {
+    let shown = Escaped::new(name);
+    let Some(intrinsic) = Intrinsic::from_name(name) else {
+        return Ok((
+            alias(name).ok_or_else(|| error!(NotFound, "there is no intrinsic `{shown}`"))?,
+            args,
+        ));
+    };
+    let (info, fixed) = (info(intrinsic.op())?, intrinsic.fixed_operands());
+    // The operands that a name decides follow the others, but for a signedness that it leaves open.
+    if let Some(first) = fixed.first().and_then(|fixed| info.param_index(fixed.0)) {
+        let most = info.params().len() - fixed.len();
+        ensure!(
+            (first..=most).contains(&args.len()),
+            Ir,
+            "`{shown}` takes {first} arguments, not {}",
+            args.len()
+        );
+        args.splice(first..first, fixed.iter().map(|fixed| fixed.1.into()));
+        args.resize(info.params().len(), 0.into());
+    }
+    Ok((info.op(), args))
 }
 
 pub(super) fn lower_intrinsics(code: &mut Emitter<'_>) -> Result<()> {
@@ -66,10 +101,7 @@ fn lower_call(code: &mut Emitter<'_>, inst: InstId, callee: FunctionId) -> Resul
     let (name, wanted) = (module.name(callee), module.type_of(inst));
     let values = module.as_call(inst).map_or(&[][..], |call| call.1);
     let args: Vec<_> = values.iter().map(|&value| Operand::Value(value)).collect();
-    let (mut op, mut args) = match reduction(name) {
-        Some(op) => (op, args),
-        None => intrinsic_call(name, args)?,
-    };
+    let (mut op, mut args) = intrinsic_call(name, args)?;
     let info = info(op)?;
     // Front ends write selectors such as a column as `i32`.
     if args.len() == info.params().len() {

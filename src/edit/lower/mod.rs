@@ -22,7 +22,7 @@ pub use operand::{Operand, Operands};
 pub use resource::ResourceDesc;
 pub(crate) use resource::scalar_type;
 
-use crate::error::Result;
+use crate::error::{Result, error};
 
 /// The longest vector that DXIL has.
 const MAX_LANES: u32 = 1024;
@@ -35,8 +35,14 @@ const MAX_LANES: u32 = 1024;
 ///   flat arrays.
 /// - Unreachable blocks, unused results and unused declarations go.
 ///
-/// The shader flags are left as they are. After an error the module is partly lowered.
+/// The module must [verify](Module::verify). Its shader flags are left as they are. After an error
+/// it may be partly lowered.
 pub fn lower(module: &mut Module, model: ShaderModel) -> Result<()> {
+    if let Err(defects) = module.verify()
+        && let Some(first) = defects.first()
+    {
+        return Err(error!(Ir, "{first}"));
+    }
     let mut emitter = Emitter::detached(module, model);
     emitter.limit_growth();
     cleanup::remove_unreachable_blocks(emitter.module_mut())?;

@@ -1,9 +1,9 @@
 //! Calls of operations: choosing the overload and checking the arguments.
 
-use dxil_base::Escaped;
 use dxil_ir::{FunctionId, Inst, TypeId, Value};
-use dxil_ops::{Intrinsic, Op, OpInfo, OpType, Overloads, Param};
+use dxil_ops::{Op, OpInfo, OpType, Overloads, Param};
 
+use super::intrinsics::intrinsic_call;
 use super::{Emitter, Operand, Operands};
 use crate::Error;
 use crate::error::{Result, ensure, error};
@@ -220,21 +220,4 @@ pub(super) fn info(op: Op) -> Result<&'static OpInfo> {
 
 pub(super) fn refused(error: dxil_ops::Error) -> Error {
     error!(Unsupported, "{error}")
-}
-
-/// The operation and its arguments for a call of an intrinsic.
-pub(super) fn intrinsic_call(name: &[u8], mut args: Vec<Operand>) -> Result<(Op, Vec<Operand>)> {
-    let intrinsic = Intrinsic::from_name(name)
-        .ok_or_else(|| error!(NotFound, "there is no intrinsic `{}`", Escaped::new(name)))?;
-    let (op, fixed) = (intrinsic.op(), intrinsic.fixed_operands());
-    let params = info(op)?.params();
-    // The operands that a name decides come last. Sums and products are the same either signed way.
-    let first = params.iter().position(|param| fixed.iter().any(|fixed| fixed.0 == param.name()));
-    if let Some(first) = first {
-        let value = |param: &Param| {
-            fixed.iter().find(|fixed| fixed.0 == param.name()).map_or(0, |fixed| fixed.1)
-        };
-        args.extend(params[first..].iter().map(|param| Operand::from(value(param))));
-    }
-    Ok((op, args))
 }

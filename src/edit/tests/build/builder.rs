@@ -159,3 +159,45 @@ fn a_vector_matches_across_a_wave_in_either_form() {
         assert_eq!(listing(b).matches("call %dx.types.fouri32 @dx.op.waveMatch").count(), calls);
     }
 }
+
+#[test]
+fn the_shortest_and_longest_vectors_build() {
+    for (minor, len, scalar) in [
+        (2, 1, TypeId::HALF),
+        (9, 1, TypeId::FLOAT),
+        (8, 1024, TypeId::FLOAT),
+        (9, 1024, TypeId::HALF),
+    ] {
+        let options = BuildOptions::new(ShaderModel::new(6, minor)).native_16_bit(true);
+        let mut b = ShaderBuilder::new("main", Stage::Compute([1; 3]), options).unwrap();
+        let data = b.resource(ResourceDesc::byte_address_buffer("Data").writable()).unwrap();
+        let (data, ty) = (b.handle(&data).unwrap(), b.vector_type(scalar, len).unwrap());
+        let (value, variable) = (b.load_raw(ty, data, 0, Undef).unwrap(), b.local(ty).unwrap());
+        b.store(variable, value).unwrap();
+        let odd = b.load(variable).and_then(|value| b.op(Op::IS_NAN, [value])).unwrap();
+        let length = b.dot(value, value).unwrap();
+        b.select(odd, length, value).and_then(|value| b.store_raw(data, 0, Undef, value)).unwrap();
+        assert!(b.vector_type(scalar, 1025).is_err());
+        assert_eq!(listing(b).contains("rawBufferVector"), minor == 9 && len > 1);
+    }
+}
+
+#[test]
+fn a_root_signature_is_packaged_and_checked() {
+    let empty: Vec<u8> =
+        [2_u32, 0, 24, 0, 24, 0].iter().flat_map(|word| word.to_le_bytes()).collect();
+    let build = |uses_buffer: bool| {
+        let mut b = compute(0);
+        b.metadata_mut().root_signature = Some(empty.clone());
+        if uses_buffer {
+            let data = b.resource(ResourceDesc::byte_address_buffer("Data").writable())?;
+            b.handle(&data).and_then(|data| b.store_raw(data, 0, Undef, 1))?;
+        }
+        b.finish()
+    };
+    let shader = build(false).unwrap();
+    dxv::assert_accepts(&shader);
+    let container = dxil_container::Container::parse(&shader).unwrap();
+    assert_eq!(container.part(dxil_container::FourCc::RTS0).unwrap().data(), empty);
+    assert_eq!(build(true).unwrap_err().kind(), ErrorKind::Validation);
+}

@@ -108,3 +108,25 @@ fn mutation_keeps_the_bit_layer_sound() {
     );
     assert!(mutate_records(b"BC\xc0\xde\x01", &mut Unstructured::new(&[1])).is_err());
 }
+
+/// Whatever still reads is lowered to a sound module, or refused. `DXIL_GENERATE` sets how many.
+#[test]
+fn lowering_mutants_never_breaks_a_module() {
+    let (native, scalar) = (ShaderModel::new(6, 9), ShaderModel::new(6, 0));
+    let mut lowered = 0;
+    for seed in 0..std::env::var("DXIL_GENERATE").map_or(10, |count| count.parse().unwrap()) {
+        let generator = Generator::new().models(native..=native).max_statements(12);
+        let builder = generator.builder(&mut Unstructured::new(&noise(seed, 1024))).unwrap();
+        let bitcode = dxil_bitcode::write(&builder.into_module().unwrap()).unwrap();
+        for input in noise(!seed, 32 * 20).chunks(32) {
+            let mutant = mutate_records(&bitcode, &mut Unstructured::new(input)).unwrap();
+            if let Ok(mut module) = dxil_bitcode::read(&mutant)
+                && dxil_edit::lower(&mut module, scalar).is_ok()
+            {
+                assert!(module.verify().is_ok(), "seed {seed}: {:?}", module.verify());
+                lowered += 1;
+            }
+        }
+    }
+    assert!(lowered > 0);
+}

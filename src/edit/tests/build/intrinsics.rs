@@ -2,7 +2,8 @@
 
 use dxil_base::ShaderModel;
 use dxil_edit::{Error, calls_intrinsics, lower};
-use dxil_shader::Packager;
+use dxil_shader::{Packager, Shader};
+use dxil_test_support::{folder, read, table};
 
 use crate::dxv;
 
@@ -99,4 +100,30 @@ fn errors_name_the_function_and_the_call() {
         error(&KERNEL.replace("<6 x float>, i1", "<6 x float>, float"), 8)
             .contains("load.rawbuffer")
     );
+}
+
+/// DXC's own code, debug info and all, stays valid; and its native vectors can be split.
+#[test]
+fn lowering_keeps_compiled_shaders_sound() {
+    let (mut count, mut faults) = (0, Vec::new());
+    for row in table("dxc", "expected.tsv").iter().filter(|row| row[1] == "accept") {
+        let bytes = read(folder("dxc").join(&row[0]));
+        let Ok(shader) = Shader::open(&bytes) else { continue };
+        let model = shader.metadata().shader_model;
+        let mut module =
+            shader.debug().unwrap().map_or(shader.module().clone(), |debug| debug.module);
+        let mut scalar = module.clone();
+        let split = lower(&mut scalar, ShaderModel::new(6, 0)).map(|()| scalar.verify());
+        let kept = lower(&mut module, model).map(|()| {
+            let package =
+                Packager::new().base(shader.container().unwrap()).package(&module).unwrap();
+            dxil_validate::validate(&package.bytes).into_result().map(drop)
+        });
+        if !matches!((&split, &kept), (Ok(Ok(())), Ok(Ok(())))) {
+            faults.push(format!("{}: {split:?} {kept:?}", row[0]));
+        }
+        count += 1;
+    }
+    println!("{count} shaders");
+    assert!(count > 0 && faults.is_empty(), "{}", faults.join("\n"));
 }
