@@ -9,10 +9,12 @@
 //! assert!(!target.check(&seed[..100]), "half of one is refused");
 //! ```
 
+mod edit;
 mod module;
 mod mutate;
 mod parts;
 mod seeds;
+mod shader;
 
 use dxil_base::Limits;
 pub use mutate::Mutator;
@@ -25,6 +27,9 @@ const LIMITS: Limits = {
     limits
 };
 
+/// The bytes that steer a target, ahead of its shader.
+const CHOICES: usize = 64;
+
 /// A kind of input, and what is checked for it.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
@@ -34,14 +39,21 @@ pub struct Target {
     oracle: fn(&[u8]) -> Option<()>,
     /// Cuts inputs of this kind out of a fixture.
     cut: fn(&[u8]) -> Vec<Vec<u8>>,
+    /// How many bytes at the start of an input are random choices.
+    choices: usize,
 }
 
 macro_rules! targets {
-    ($($module:ident::$name:ident from $cut:ident,)*) => {
+    ($($module:ident::$name:ident from $cut:ident $(after $choices:expr)?,)*) => {
         impl Target {
             /// Every target.
             pub const ALL: &[Self] = &[
-                $(Self { name: stringify!($name), oracle: $module::$name, cut: seeds::$cut },)*
+                $(Self {
+                    name: stringify!($name),
+                    oracle: $module::$name,
+                    cut: seeds::$cut,
+                    choices: 0 $(+ $choices)?,
+                },)*
             ];
         }
     };
@@ -55,9 +67,15 @@ targets! {
     parts::rdat from runtime_data,
     parts::pdb from pdbs,
     parts::debug_parts from debug_parts,
+    module::bitstream from bitcode,
     module::module from bitcode,
     module::metadata from bitcode,
     module::listing from listings,
+    shader::shader from whole_files,
+    shader::records from programs after CHOICES,
+    edit::patch from programs after CHOICES,
+    edit::assemble from full_listings,
+    edit::generated from nothing after 2048,
 }
 
 impl Target {
@@ -80,7 +98,16 @@ impl Target {
         let mut seeds: Vec<_> = seeds::files().flat_map(|file| (self.cut)(&file)).collect();
         seeds.sort();
         seeds.dedup();
-        seeds
+        let mut mutator = Mutator::new(0);
+        seeds.into_iter().map(|seed| [mutator.bytes(self.choices), seed].concat()).collect()
+    }
+
+    /// One of the seeds with a little damage, or with other choices.
+    pub fn mutate(&self, seed: &[u8], mutator: &mut Mutator) -> Vec<u8> {
+        match self.choices {
+            0 => mutator.mutate(seed),
+            choices => [&mutator.bytes(choices)[..], &seed[choices..]].concat(),
+        }
     }
 }
 

@@ -17,6 +17,12 @@ pub(crate) fn print(module: &Module) -> Option<Vec<u8>> {
     accepted(Printer::with_limits(LIMITS).print(module, &mut text)).map(|()| text)
 }
 
+/// The fast decoder agrees with the plain one, and the fast encoder with the plain one.
+pub(crate) fn bitstream(input: &[u8]) -> Option<()> {
+    dxil_reference::assert_agreement(input);
+    accepted(dxil_reference::fast::decode(input)).map(drop)
+}
+
 /// What decodes must encode, and then decode to the same module.
 pub(crate) fn module(input: &[u8]) -> Option<()> {
     let module = accepted(read(input))?;

@@ -22,6 +22,11 @@ impl Mutator {
         ((mixed ^ mixed >> 31) % limit.max(1) as u64) as usize
     }
 
+    /// Random bytes.
+    pub fn bytes(&mut self, len: usize) -> Vec<u8> {
+        (0..len).map(|_| self.below(256) as u8).collect()
+    }
+
     /// A copy of `input` with one to three changes. Text is changed a word at a time.
     pub fn mutate(&mut self, input: &[u8]) -> Vec<u8> {
         let mut bytes = input.to_vec();

@@ -62,3 +62,27 @@ pub(crate) fn listings(file: &[u8]) -> Seeds {
     let lines = text.split_inclusive('\n').filter(|line| !line.starts_with(';'));
     vec![lines.collect::<String>().into_bytes()]
 }
+
+/// Listings with the comments, from which the assembler takes names.
+pub(crate) fn full_listings(file: &[u8]) -> Seeds {
+    dxil_text::disassemble(file).into_iter().map(String::into_bytes).collect()
+}
+
+/// Containers and PDBs.
+pub(crate) fn whole_files(file: &[u8]) -> Seeds {
+    containers(file).iter().map(|_| file.to_vec()).collect()
+}
+
+/// Containers with a DXIL part.
+pub(crate) fn programs(file: &[u8]) -> Seeds {
+    Container::parse(file)
+        .and_then(|shader| shader.program())
+        .iter()
+        .map(|_| file.to_vec())
+        .collect()
+}
+
+/// For a target that takes only choices.
+pub(crate) fn nothing(_: &[u8]) -> Seeds {
+    vec![Vec::new()]
+}

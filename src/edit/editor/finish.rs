@@ -3,12 +3,12 @@
 use dxil_base::ResourceClass;
 use dxil_container::{Container, FourCc};
 use dxil_ir::{MdId, Metadata, Module, Uses};
-use dxil_metadata::DxilMetadata;
+use dxil_metadata::{DxilMetadata, Resource};
 use dxil_shader::{Analysis, DxilModule, Packager, SidePart, derive};
 use dxil_validate::{Rule, Validator};
 use hashbrown::HashSet;
 
-use super::state::{Side, State};
+use super::state::{Side, State, keeping_edge_order};
 use super::{Editor, mirror};
 use crate::error::{Result, error};
 
@@ -62,8 +62,10 @@ impl Editor {
 
 fn package(mut state: State, base: Container<'_>) -> Result<Edited> {
     let (main, baseline) = (&mut state.main, &state.baseline);
+    if state.edited_freely || state.added_resources {
+        remove_unused_declarations(main, &mut state.warnings)?;
+    }
     if state.edited_freely {
-        remove_unused_declarations(main)?;
         state.debug.edit(|_| Err(error!(Unsupported, "it has the code from before the edit")));
     }
     // This checks the handles in what the caller changed, before anything follows them.
@@ -106,12 +108,17 @@ fn side_part(side: Side, baseline: &DxilMetadata, main: &DxilModule) -> Result<S
 }
 
 /// Brings the metadata nodes up to date.
-///
+fn encode(unit: &mut DxilModule) -> Result<()> {
+    keeping_edge_order(&mut unit.module, |module| {
+        store_registers(module, &unit.metadata)?;
+        Ok(unit.metadata.encode(module)?)
+    })
+}
+
 /// Encoding gives every field the integer width that DXC uses, which other compilers do not always
 /// share. So registers are changed in place, and if they are all that changed, nothing else is.
-fn encode(unit: &mut DxilModule) -> Result<()> {
+fn store_registers(module: &mut Module, metadata: &DxilMetadata) -> Result<()> {
     const SPACE_AND_REGISTER: [usize; 2] = [3, 4];
-    let DxilModule { module, metadata, .. } = unit;
     for &class in ResourceClass::KNOWN {
         let nodes = resource_nodes(module, class).unwrap_or_default();
         let mut changes = Vec::new();
@@ -131,7 +138,7 @@ fn encode(unit: &mut DxilModule) -> Result<()> {
             module.set_md_operand(node, position, Some(number))?;
         }
     }
-    Ok(metadata.encode(module)?)
+    Ok(())
 }
 
 fn resource_nodes(module: &Module, class: ResourceClass) -> Option<Vec<MdId>> {
@@ -142,9 +149,22 @@ fn resource_nodes(module: &Module, class: ResourceClass) -> Option<Vec<MdId>> {
 }
 
 /// DXIL allows no function or variable that is declared and never used.
-fn remove_unused_declarations(main: &mut DxilModule) -> Result<()> {
+fn remove_unused_declarations(main: &mut DxilModule, warnings: &mut Vec<String>) -> Result<()> {
     let DxilModule { module, metadata, .. } = main;
     let uses = Uses::new(module);
+    // That includes a library's resources before shader model 6.6, whose symbols are variables.
+    let is_unused = |resource: &mut Resource| {
+        let global = resource.symbol.as_global().filter(|&id| module.contains(id));
+        global.is_some_and(|id| uses.of(id).is_empty())
+    };
+    if metadata.is_library() {
+        for &class in ResourceClass::KNOWN {
+            let Some(list) = metadata.resources.of_class_mut(class) else { continue };
+            let removed = list.extract_if(.., is_unused);
+            warnings.extend(removed.map(|r| format!("nothing uses {}, so it was removed", r.name)));
+            list.iter_mut().zip(0..).for_each(|(resource, id)| resource.id = id);
+        }
+    }
     let resources = metadata.resources.iter().filter(|resource| module.contains(resource.symbol));
     let resources: HashSet<_> = resources.filter_map(|resource| resource.global(module)).collect();
 

@@ -54,13 +54,17 @@ pub(super) fn names(before: &DxilMetadata, after: &DxilMetadata, side: &DxilModu
     ResourceClass::KNOWN.iter().flat_map(of_class).collect()
 }
 
-/// Where each resource was before. If the list was rearranged, the register tells.
+/// Where each resource was before. If the list was rearranged, a library's variable tells, or
+/// else the register.
 fn origins(old: &[Resource], new: &[Resource]) -> Vec<Option<usize>> {
     let identity = |resource: &Resource| (resource.id, resource.symbol);
     if old.iter().map(identity).eq(new.iter().map(identity)) {
         return (0..new.len()).map(Some).collect();
     }
-    let key = |resource: &Resource| (resource.symbol, resource.space, resource.lower_bound);
+    let key = |resource: &Resource| {
+        let has_variable = resource.symbol.as_global().is_some();
+        (resource.symbol, (!has_variable).then_some((resource.space, resource.lower_bound)))
+    };
     let positions: HashMap<_, _> = old.iter().map(key).zip(0..).collect();
     new.iter().map(|resource| positions.get(&key(resource)).copied()).collect()
 }

@@ -1,7 +1,7 @@
 //! The modules of a shader while it is edited.
 
 use dxil_container::{Container, FourCc, Program};
-use dxil_ir::Module;
+use dxil_ir::{Module, Named};
 use dxil_metadata::{DxilMetadata, Resource, Text};
 use dxil_rdat::Subobject;
 use dxil_shader::{DxilModule, Shader};
@@ -67,6 +67,7 @@ pub(crate) struct State {
     pub(super) debug: Side,
     /// Whether the caller changed the module, rather than a patch.
     pub(super) edited_freely: bool,
+    pub(super) added_resources: bool,
 }
 
 impl State {
@@ -80,13 +81,14 @@ impl State {
             warnings: Vec::new(),
             baseline,
             edited_freely: false,
+            added_resources: false,
         })
     }
 
     /// Makes the same change to the code in DXIL and in ILDB.
     pub(crate) fn edit_code(&mut self, edit: impl Fn(&mut Module) -> Result<()>) -> Result<()> {
-        edit(&mut self.main.module)?;
-        self.debug.edit(|side| edit(&mut side.module));
+        keeping_edge_order(&mut self.main.module, &edit)?;
+        self.debug.edit(|side| keeping_edge_order(&mut side.module, &edit));
         Ok(())
     }
 
@@ -128,6 +130,7 @@ impl State {
         check_overlaps(&bindings, &targets)?;
 
         let resource = desc.declare(&mut self.main.module, &mut self.main.metadata)?;
+        self.added_resources = true;
         for side in [&mut self.reflection, &mut self.debug] {
             side.edit(|side| desc.declare(&mut side.module, &mut side.metadata).map(drop));
         }
@@ -144,4 +147,20 @@ impl State {
         }
         Ok(resource)
     }
+}
+
+/// Runs an edit that changes no branch. Any edit drops a module's use-list orders, but those of
+/// blocks still hold, and they show in listings as the order of predecessors.
+pub(super) fn keeping_edge_order(
+    module: &mut Module,
+    edit: impl FnOnce(&mut Module) -> Result<()>,
+) -> Result<()> {
+    let hints = module.hints().cloned();
+    edit(module)?;
+    if let Some(mut hints) = hints.filter(|_| module.hints().is_none()) {
+        hints.use_lists.retain(|order| matches!(order.target, Named::Block(_)));
+        hints.symbol_order.clear();
+        module.set_hints(hints);
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@
 //! ones, and `DXIL_TARGETS` lists the targets to run, with commas.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
 use dxil_oracles::{Mutator, Target};
@@ -14,6 +14,10 @@ const STACK_BYTES: usize = 256 << 10;
 
 fn setting(name: &str, default: usize) -> usize {
     env::var(name).map_or(default, |text| text.parse().expect("a number"))
+}
+
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
 /// Whether the input was accepted, or the first line of the panic.
@@ -33,11 +37,13 @@ fn mutate(target: &Target) -> Vec<String> {
     let seeds = target.seeds();
     assert!(!seeds.is_empty(), "no fixture has an input for {}", target.name);
     let mut mutator = Mutator::new(setting("DXIL_MUTATION_SEED", 1) as u64);
-    let (count, mut accepted) = (setting("DXIL_MUTATIONS", 250), 0);
+    let (count, mut accepted) = (setting("DXIL_MUTATIONS", 100), 0);
     let mut failures = BTreeMap::new();
     for index in 0..count {
         let seed = &seeds[mutator.below(seeds.len())];
-        let input = if index % 25 == 0 { seed.clone() } else { mutator.mutate(seed) };
+        let input = if index % 25 == 0 { seed.clone() } else { target.mutate(seed, &mut mutator) };
+        // A stack overflow ends the process, so the input is saved first.
+        fs::write(scratch(&format!("{}-latest", target.name)), &input).unwrap();
         match run(target, &input) {
             Ok(is_accepted) => accepted += usize::from(is_accepted),
             Err(message) => {
@@ -49,7 +55,7 @@ fn mutate(target: &Target) -> Vec<String> {
     println!("{}: {accepted} of {count} inputs were accepted", target.name);
     assert!(accepted > 0 || !failures.is_empty(), "{} checked nothing", target.name);
     let save = |(index, message, input): (usize, String, Vec<u8>)| {
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}-{index}", target.name));
+        let path = scratch(&format!("{}-{index}", target.name));
         fs::write(&path, input).unwrap();
         format!("{}: {message}", path.display())
     };

@@ -122,3 +122,15 @@ fn removing_what_is_still_used_is_an_error() {
     editor.remove(editor.calls(Op::LOAD_INPUT)[0]).unwrap();
     assert!(editor.finish_unvalidated().is_err());
 }
+
+#[test]
+fn a_library_loses_a_resource_that_nothing_uses() {
+    let shader = fixture("lib_resources.default.dxil");
+    let mut editor = Editor::open(&shader).unwrap();
+    let bindings = editor.bindings();
+    editor.add_resource(&ResourceDesc::sampler("Idle").at(0, 50)).unwrap();
+    let edited = editor.finish().unwrap();
+    assert_eq!(edited.warnings, ["nothing uses Idle, so it was removed"]);
+    assert_eq!(Editor::open(&edited.bytes).unwrap().bindings(), bindings);
+    assert_dxv_accepts(&edited.bytes, "the library");
+}

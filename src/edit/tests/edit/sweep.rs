@@ -94,10 +94,14 @@ fn every_function_takes_a_counter() {
                 code.op(Op::ATOMIC_BIN_OP, (handle, 0, 0, Undef, Undef, 1))?;
             }
         }
+        let has_code = !editor.calls(Op::ATOMIC_BIN_OP).is_empty();
         let counting = editor.finish()?.bytes;
         assert_dxv_accepts(&counting, name);
         let bindings = Editor::open(&counting)?.bindings();
-        assert!(bindings.iter().any(|binding| binding.name == "AddedCounter"), "{name}");
+        assert!(
+            bindings.iter().any(|binding| binding.name == "AddedCounter") || !has_code,
+            "{name}"
+        );
         Ok(())
     });
 }
