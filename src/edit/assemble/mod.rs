@@ -214,11 +214,14 @@ impl<'a> Base<'a> {
     }
 
     fn prints_as(&self, module: &Module, limits: Limits) -> bool {
-        let print = |module| {
+        let print = |module: &Module| {
             let mut text = Vec::new();
             Printer::with_limits(limits).print_plain(module, &mut text).ok().map(|()| text)
         };
-        print(module).is_some_and(|text| Some(text) == print(self.shown()))
+        // Use-list order shows in the comments that list a block's predecessors.
+        let mut shown = self.shown().clone();
+        shown.set_hints(Default::default());
+        print(module).is_some_and(|text| Some(text) == print(&shown))
     }
 
     /// Whether its DXIL part was written without names and annotations.

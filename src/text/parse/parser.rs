@@ -98,6 +98,13 @@ impl<'a> Parser<'a> {
     /// Like [`Self::expected`], for a token that may well start a line.
     #[cold]
     pub(super) fn unexpected(&mut self, wanted: &str) -> Failed {
+        if self.is(0x1b) {
+            return fail!(
+                self,
+                self.span(),
+                "the listing has terminal colour codes; save it without colour"
+            );
+        }
         fail!(self, self.span(), "expected {wanted}, found {}", self.quote(self.span()))
     }
 

@@ -42,6 +42,7 @@ define void @f(i32 %n) {
 #[test]
 fn mistakes_are_named() {
     for (text, expected) in [
+        ("\x1b[1mdeclare\x1b[0m void @f()", "colour codes"),
         ("; nothing", "has no module"),
         ("float4 main() : SV_Target {}", "1:1: expected a definition, found `float4`"),
         ("%a = type { [1 x %b] }\n%b = type { %a }", "contains itself"),
