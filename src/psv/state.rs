@@ -136,7 +136,7 @@ impl PipelineState {
                 *count =
                     fit("a signature's element count", self.signature(kind).len() as u64, 255)?;
             }
-            tables = self.tables()?;
+            tables = self.tables(u32::MAX as usize)?;
             info[ENTRY_NAME..][..4].copy_from_slice(&tables.entry_name.to_le_bytes());
         }
         let mut out = Vec::with_capacity(256 + self.resources.len() * LONG_RESOURCE);
@@ -156,7 +156,8 @@ impl PipelineState {
         self.inputs.iter().chain(&self.outputs).chain(&self.patch_or_primitive)
     }
 
-    pub(crate) fn tables(&self) -> Result<Tables, Error> {
+    /// Lays out the tables. It gives up beyond `most_indices`, since each run searches all before it.
+    pub(crate) fn tables(&self, most_indices: usize) -> Result<Tables, Error> {
         let fresh = || Tables { strings: vec![0], ..Tables::default() };
         let mut tables = self.layout.tables.clone().unwrap_or_else(fresh);
         let kept_size = self.layout.tables.as_ref().map(|tables| tables.strings.len());
@@ -166,6 +167,11 @@ impl PipelineState {
             let name = tables.place_name(&element.name, name)?;
             let indices = tables.place_indices(&element.indices, indices)?;
             tables.elements.push([name, indices]);
+            fit::<u64>(
+                "the semantic index count",
+                tables.indices.len() as u64,
+                most_indices as u64,
+            )?;
         }
         if self.version >= 3 {
             // Even an empty entry name gets a place of its own.

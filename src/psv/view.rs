@@ -194,7 +194,9 @@ impl<'a> Psv<'a> {
         let long = self.resources.stride >= LONG_RESOURCE;
         Layout {
             other_resource_size: !state.resources.is_empty() && long != (self.version >= 2),
-            tables: (self.version > 0 && state.tables().as_ref() != Ok(&tables)).then_some(tables),
+            tables: (self.version > 0
+                && state.tables(tables.indices.len()).as_ref() != Ok(&tables))
+            .then_some(tables),
         }
     }
 }

@@ -44,7 +44,7 @@ pub enum Error {
     /// The container is a legacy shader or a root signature, or its DXIL part was removed.
     #[error("the container has no DXIL part")]
     NoModule,
-    /// The module holds something that the container has no way to store.
+    /// The module holds something that a part, or reflection, has no way to express.
     #[error("{0}")]
     Unrepresentable(String),
 }

@@ -38,7 +38,6 @@ pub use flags::ShaderFlags;
 pub use handles::{Handle, Handles, Origin};
 pub use package::{Package, Packager, SidePart};
 pub use parts::regenerate;
-#[allow(unused_imports, unreachable_pub)]
 pub use rewrite::*;
 pub use shader::{DxilModule, Shader};
 pub use strip::{has_debug_info, strip_debug_info, strip_reflection};

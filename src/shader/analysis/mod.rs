@@ -2,13 +2,15 @@
 
 mod requirements;
 mod scan;
+mod users;
 
 use dxil_base::{ResourceKind, ShaderKind};
-use dxil_ir::{FunctionId, Module};
+use dxil_ir::{FunctionId, Module, Value};
 use dxil_metadata::{DxilMetadata, EntryPoint, ViewIdState};
 use dxil_rdat::{Subobject, SubobjectData};
 pub use requirements::Requirements;
 use scan::Scanner;
+pub(crate) use users::{Reach, Users};
 
 use crate::{ShaderFlags, derive};
 
@@ -19,6 +21,8 @@ pub struct Analysis {
     functions: Vec<Option<Requirements>>,
     /// By position among the UAVs.
     atomic_64_uavs: Vec<bool>,
+    /// In a library, each symbol or compound constant with a function that uses it.
+    mentions: Vec<(Value, Value)>,
 }
 
 impl Analysis {
@@ -64,6 +68,7 @@ impl Analysis {
             flags: module_flags(flags, metadata),
             functions,
             atomic_64_uavs: scanner.atomic_64_uavs,
+            mentions: scanner.mentions,
         }
     }
 

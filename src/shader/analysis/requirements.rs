@@ -65,20 +65,19 @@ impl Requirements {
             {
                 needs.stage_mask &= !COMPUTE_LIKE;
             }
-            _ if !validator.at_least(1, 5) => {
-                if info.traits().contains(Traits::WAVE) {
-                    needs.stage_mask = known_stages(validator);
-                }
+            _ if !validator.at_least(1, 5) && info.traits().contains(Traits::WAVE) => {
+                needs.stage_mask = known_stages(validator);
             }
-            Op::ATOMIC_BIN_OP | Op::ATOMIC_COMPARE_EXCHANGE => {
-                if module.type_of(call.inst()) == TypeId::I64 {
-                    needs.raise(6);
-                }
+            _ if !validator.at_least(1, 5) => {}
+            Op::ATOMIC_BIN_OP | Op::ATOMIC_COMPARE_EXCHANGE
+                if module.type_of(call.inst()) == TypeId::I64 =>
+            {
+                needs.raise(6)
             }
-            Op::ANNOTATE_HANDLE | Op::CREATE_HANDLE_FROM_BINDING => {
-                if validator == ValidatorVersion::new(1, 6) {
-                    needs.raise(6);
-                }
+            Op::ANNOTATE_HANDLE | Op::CREATE_HANDLE_FROM_BINDING
+                if validator == ValidatorVersion::new(1, 6) =>
+            {
+                needs.raise(6)
             }
             _ if info.traits().contains(Traits::BARRIER) => {
                 needs.add_barrier(Barrier::of(module, call))

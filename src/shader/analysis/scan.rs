@@ -9,6 +9,7 @@ use dxil_metadata::{DxilMetadata, EntryPoint, Resource, ResourceProperties};
 use dxil_ops::{Call, Op, Traits, is_op_function};
 
 use super::requirements::{Barrier, Requirements, takes_derivatives};
+use super::users::leads_to_symbols;
 use crate::ShaderFlags as F;
 use crate::{GROUP_SHARED, Handles, Origin};
 
@@ -18,10 +19,15 @@ pub(super) struct Scanner<'a> {
     handles: Handles<'a>,
     /// The flags that a result or operand of each type sets.
     type_flags: Vec<F>,
+    is_operation: Vec<bool>,
+    /// By opcode constant: a caller and callee for which a further call can add nothing.
+    settled: Vec<Option<(FunctionId, FunctionId)>>,
     /// What every function starts with.
     initial: F,
     /// Each defined callee with a caller.
     pub(super) calls: Vec<(FunctionId, FunctionId)>,
+    /// In a library, each symbol or compound constant with a function that uses it.
+    pub(super) mentions: Vec<(Value, Value)>,
     pub(super) atomic_64_uavs: Vec<bool>,
 }
 
@@ -40,12 +46,19 @@ impl<'a> Scanner<'a> {
         if !metadata.validator_version.at_least(1, 8) {
             initial.extend(uavs.iter().map(|uav| uav_flags(uav.kind)));
         }
+        let mut is_operation = vec![false; module.function_table_len()];
+        for &function in module.functions() {
+            is_operation[function.index()] = is_op_function(module, function);
+        }
         Self {
             module,
             metadata,
             handles: Handles::new(module, metadata),
             type_flags: module.types().map(flags_of).collect(),
+            is_operation,
+            settled: vec![None; module.constants().len()],
             initial,
+            mentions: Vec::new(),
             calls: Vec::new(),
             atomic_64_uavs: vec![false; uavs.len()],
         }
@@ -58,19 +71,29 @@ impl<'a> Scanner<'a> {
     ) -> Requirements {
         let module = self.module;
         let mut needs = Requirements { flags: self.initial, ..Requirements::NONE };
+        let library = self.metadata.is_library();
         for inst in module.function_insts(function) {
             match module.as_call(inst) {
                 None => needs.flags |= self.plain_flags(inst),
-                Some((callee, _)) if is_op_function(module, callee) => {
-                    let types = self.type_flags(inst);
-                    needs.flags |= types;
-                    if let Some(call) = Call::new(module, inst) {
-                        needs.merge(Requirements::of_call(module, self.metadata, call));
-                        self.add_operation(call, types, &mut needs.flags);
+                Some((callee, args)) if self.is_operation[callee.index()] => {
+                    if library {
+                        self.note_mentions(args, function);
                     }
+                    let opcode = args.first().and_then(|opcode| opcode.as_const());
+                    let slot = opcode.map(|opcode| opcode.index());
+                    if slot.is_none_or(|slot| self.settled[slot] != Some((function, callee)))
+                        && self.add_call(inst, &mut needs)
+                        && let Some(slot) = slot
+                    {
+                        self.settled[slot] = Some((function, callee));
+                    }
+                    continue;
                 }
                 Some((callee, _)) if module.is_declaration(callee) => {}
                 Some((callee, _)) => self.calls.push((callee, function)),
+            }
+            if library {
+                self.note_mentions(module.operands(inst), function);
             }
         }
         if let Some(entry) = entry {
@@ -124,37 +147,42 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn add_operation(&mut self, call: Call<'a>, types: F, flags: &mut F) {
-        let (op, args) = (call.op(), call.args());
-        let traits = call.info().map_or(Traits::empty(), |info| info.traits());
-        *flags |= when(traits.contains(Traits::WAVE), F::WAVE_OPS)
-            | when(traits.contains(Traits::FEEDBACK), F::SAMPLER_FEEDBACK)
-            | when(takes_derivatives(op), F::USES_DERIVATIVES);
-        let added = match op {
-            Op::CHECK_ACCESS_FULLY_MAPPED => F::TILED_RESOURCES,
-            Op::MSAD => F::MSAD,
-            Op::FMA => when(types.contains(F::DOUBLES), F::DOUBLE_EXTENSIONS),
-            Op::INNER_COVERAGE => F::INNER_COVERAGE,
-            Op::VIEW_ID => F::VIEW_ID,
-            Op::ATTRIBUTE_AT_VERTEX => F::BARYCENTRICS,
-            Op::ALLOCATE_RAY_QUERY | Op::ALLOCATE_RAY_QUERY2 | Op::GEOMETRY_INDEX => {
-                F::RAYTRACING_TIER_1_1
+    #[inline]
+    fn note_mentions(&mut self, operands: &[Value], function: FunctionId) {
+        for &operand in operands {
+            if leads_to_symbols(self.module, operand) {
+                self.mentions.push((operand, function.into()));
             }
-            Op::START_VERTEX_LOCATION | Op::START_INSTANCE_LOCATION => F::EXTENDED_COMMAND_INFO,
-            Op::GET_GROUP_WAVE_INDEX | Op::GET_GROUP_WAVE_COUNT => F::REQUIRES_GROUP,
-            Op::SAMPLE_CMP_LEVEL | Op::TEXTURE_GATHER_RAW => F::ADVANCED_TEXTURE_OPS,
-            Op::TEXTURE_STORE_SAMPLE => F::ADVANCED_TEXTURE_OPS | F::WRITEABLE_MSAA_TEXTURES,
+        }
+    }
+
+    /// Adds what a call of a `dx.op` function needs. Says whether other arguments would add the same.
+    fn add_call(&mut self, inst: InstId, needs: &mut Requirements) -> bool {
+        let types = self.type_flags(inst);
+        needs.flags |= types;
+        let Some(call) = Call::new(self.module, inst) else { return false };
+        needs.merge(Requirements::of_call(self.module, self.metadata, call));
+        needs.flags |= operation_flags(call, types);
+        if matches!(call.op(), Op::SAMPLE | Op::SAMPLE_BIAS | Op::SAMPLE_GRAD | Op::SAMPLE_CMP) {
+            // Only a function's last sample decides this flag.
+            needs.flags.remove(F::SAMPLE_CMP_GRADIENT_OR_BIAS);
+        }
+        self.argument_flags(call, types).map(|flags| needs.flags |= flags).is_none()
+    }
+
+    /// `None` for an operation whose arguments do not matter.
+    fn argument_flags(&mut self, call: Call<'a>, types: F) -> Option<F> {
+        let args = call.args();
+        Some(match call.op() {
             Op::TEXTURE_LOAD => offset_flags(args, 5) | self.load_flags(args),
             Op::BUFFER_LOAD => self.load_flags(args),
             Op::SAMPLE_LEVEL | Op::SAMPLE_CMP_LEVEL_ZERO => offset_flags(args, 6),
-            Op::SAMPLE | Op::SAMPLE_BIAS | Op::SAMPLE_GRAD | Op::SAMPLE_CMP => {
-                // Only a function's last sample decides this flag.
-                flags.remove(F::SAMPLE_CMP_GRADIENT_OR_BIAS);
-                offset_flags(args, 6) | self.clamp_flags(args)
-            }
-            Op::SAMPLE_CMP_BIAS | Op::SAMPLE_CMP_GRAD => {
-                F::SAMPLE_CMP_GRADIENT_OR_BIAS | offset_flags(args, 6) | self.clamp_flags(args)
-            }
+            Op::SAMPLE
+            | Op::SAMPLE_BIAS
+            | Op::SAMPLE_GRAD
+            | Op::SAMPLE_CMP
+            | Op::SAMPLE_CMP_BIAS
+            | Op::SAMPLE_CMP_GRAD => offset_flags(args, 6) | self.clamp_flags(args),
             Op::ATOMIC_BIN_OP | Op::ATOMIC_COMPARE_EXCHANGE if types.contains(F::INT64_OPS) => {
                 self.atomic_64_flags(args)
             }
@@ -169,16 +197,18 @@ impl<'a> Scanner<'a> {
             {
                 self.uav(call).map_or(F::empty(), |uav| uav_flags(uav.kind()))
             }
-            _ if traits.contains(Traits::BARRIER) => {
+            _ if call.info()?.traits().contains(Traits::BARRIER) => {
                 when(Barrier::of(self.module, call).needs_group(), F::REQUIRES_GROUP)
             }
-            _ => F::empty(),
-        };
-        *flags |= added;
+            _ => return None,
+        })
     }
 
     /// The declared UAV whose handle `call` makes. An element of a library's array is not seen.
     fn declared_uav(&self, call: Call<'_>) -> Option<(Origin, &'a Resource)> {
+        if self.metadata.resources.uavs.is_empty() {
+            return None;
+        }
         let handle = self.handles.made_by(call)?;
         let seen = handle.origin != Origin::Global || self.handles.loads_whole_global(call);
         let uav =
@@ -252,6 +282,31 @@ impl<'a> Scanner<'a> {
         inputs.chain(outputs).map(of_element).collect::<F>()
             | when(mesh_derivatives, F::DERIVATIVES_IN_MESH_AND_AMPLIFICATION)
     }
+}
+
+/// The flags that an operation sets whatever its arguments are.
+fn operation_flags(call: Call<'_>, types: F) -> F {
+    let traits = call.info().map_or(Traits::empty(), |info| info.traits());
+    let own = match call.op() {
+        Op::CHECK_ACCESS_FULLY_MAPPED => F::TILED_RESOURCES,
+        Op::MSAD => F::MSAD,
+        Op::FMA => when(types.contains(F::DOUBLES), F::DOUBLE_EXTENSIONS),
+        Op::INNER_COVERAGE => F::INNER_COVERAGE,
+        Op::VIEW_ID => F::VIEW_ID,
+        Op::ATTRIBUTE_AT_VERTEX => F::BARYCENTRICS,
+        Op::ALLOCATE_RAY_QUERY | Op::ALLOCATE_RAY_QUERY2 | Op::GEOMETRY_INDEX => {
+            F::RAYTRACING_TIER_1_1
+        }
+        Op::START_VERTEX_LOCATION | Op::START_INSTANCE_LOCATION => F::EXTENDED_COMMAND_INFO,
+        Op::GET_GROUP_WAVE_INDEX | Op::GET_GROUP_WAVE_COUNT => F::REQUIRES_GROUP,
+        Op::SAMPLE_CMP_LEVEL | Op::TEXTURE_GATHER_RAW => F::ADVANCED_TEXTURE_OPS,
+        Op::SAMPLE_CMP_BIAS | Op::SAMPLE_CMP_GRAD => F::SAMPLE_CMP_GRADIENT_OR_BIAS,
+        Op::TEXTURE_STORE_SAMPLE => F::ADVANCED_TEXTURE_OPS | F::WRITEABLE_MSAA_TEXTURES,
+        _ => F::empty(),
+    };
+    own | when(traits.contains(Traits::WAVE), F::WAVE_OPS)
+        | when(traits.contains(Traits::FEEDBACK), F::SAMPLER_FEEDBACK)
+        | when(takes_derivatives(call.op()), F::USES_DERIVATIVES)
 }
 
 #[inline]

@@ -1,14 +1,14 @@
 //! RDAT.
 
 use dxil_base::{ShaderKind, ShaderModel, ValidatorVersion};
-use dxil_ir::{FunctionId, Linkage, Module, Uses, Value, ValueTable};
+use dxil_ir::{FunctionId, Linkage, Module};
 use dxil_metadata::{DxilMetadata, EntryPoint, Resource, SubobjectValue};
 use dxil_ops::is_op_function;
 use dxil_rdat::{Function, FunctionFlags, ResourceFlags, RuntimeData, Subobject, SubobjectData};
 
 use super::pipeline_state::with_atomic_64;
 use super::{group_shared, stages, text};
-use crate::analysis::entries_by_function;
+use crate::analysis::{Reach, Users, entries_by_function};
 use crate::{Analysis, Error};
 
 /// The contents of RDAT, which only a library has.
@@ -22,7 +22,7 @@ pub fn runtime_data(
     subobjects: Vec<Subobject>,
 ) -> Result<RuntimeData, Error> {
     let mut data = RuntimeData::new(metadata.validator_version);
-    let mut users = Users::new(module);
+    let mut users = Users::new(module, analysis);
     let mut functions = vec![None; module.function_table_len()];
     for &id in module.functions() {
         functions[id.index()] = analysis.function(id).map(|needs| {
@@ -170,57 +170,5 @@ fn subobject_data(value: &SubobjectValue) -> SubobjectData {
             intersection: text(intersection),
         },
         _ => Data::Unknown { kind: value.kind(), words: [0; 4] },
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    /// The functions whose own body mentions a symbol, also inside constants.
-    Body,
-    /// Those, and all that call them.
-    Callers,
-}
-
-/// Finds the functions that use a symbol.
-struct Users<'a> {
-    module: &'a Module,
-    uses: Uses,
-    /// The last search that met each value.
-    seen: ValueTable<u32>,
-    search: u32,
-    /// Many symbols behind one much-used constant would take quadratic time and space.
-    steps_left: usize,
-}
-
-impl<'a> Users<'a> {
-    fn new(module: &'a Module) -> Self {
-        let steps_left = module.inst_table_len().saturating_mul(256).saturating_add(1 << 22);
-        Self {
-            module,
-            uses: Uses::new(module),
-            seen: ValueTable::new(module, 0),
-            search: 0,
-            steps_left,
-        }
-    }
-
-    fn of(&mut self, symbol: Value, reach: Reach) -> Result<Vec<FunctionId>, Error> {
-        self.search += 1;
-        let (mut found, mut pending) = (Vec::new(), vec![symbol]);
-        while let Some(value) = pending.pop() {
-            let uses = self.uses.of(value);
-            self.steps_left = self.steps_left.checked_sub(uses.len()).ok_or_else(|| {
-                Error::Unrepresentable("too many functions share too many globals for RDAT".into())
-            })?;
-            for user in uses.iter().map(|found| found.user) {
-                let function = user.as_inst().and_then(|inst| self.module.inst_function(inst));
-                let next = function.map_or(user, Value::from);
-                if std::mem::replace(&mut self.seen[next], self.search) != self.search {
-                    found.extend(function);
-                    pending.extend((function.is_none() || reach == Reach::Callers).then_some(next));
-                }
-            }
-        }
-        Ok(found)
     }
 }

@@ -106,8 +106,16 @@ fn push_rows(
     }
 }
 
-pub(super) fn register_type(element: &SignatureElement, metadata: &DxilMetadata) -> RegisterType {
+/// In a signature, four packed bytes count as one `uint`.
+pub(super) fn component_type(element: &SignatureElement) -> ComponentType {
     match element.component_type {
+        ComponentType::PACKED_S8X32 | ComponentType::PACKED_U8X32 => ComponentType::U32,
+        other => other,
+    }
+}
+
+pub(super) fn register_type(element: &SignatureElement, metadata: &DxilMetadata) -> RegisterType {
+    match component_type(element) {
         ComponentType::I1 if metadata.validator_version.at_least(1, 5) => RegisterType::U32,
         ComponentType::U32 => RegisterType::U32,
         ComponentType::I32 => RegisterType::I32,

@@ -8,6 +8,7 @@ use dxil_rdat::{
 };
 
 use super::pipeline_state::{runs_per_sample, writes_depth, writes_position};
+use super::signature::component_type;
 use super::text;
 
 pub(super) fn node(properties: &EntryProperties, shared_bytes: u32) -> Node {
@@ -133,7 +134,7 @@ fn element(source: &SignatureElement) -> Element {
     let mut element = Element::default();
     element.name = text(source.semantic_name());
     element.indices.clone_from(&source.indices);
-    (element.semantic, element.component_type) = (source.semantic, source.component_type);
+    (element.semantic, element.component_type) = (source.semantic, component_type(source));
     element.interpolation = source.interpolation;
     element.start_row = if source.is_allocated() { source.start_row as u8 } else { u8::MAX };
     element.start_column = source.start_column as u8 & 3;

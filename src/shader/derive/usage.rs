@@ -50,12 +50,12 @@ fn mark_used_columns(module: &Module, metadata: &mut DxilMetadata) {
 /// A read counts for the last member that starts at or before it. Like DXC, this leaves a buffer of
 /// one member unmarked.
 fn mark_used_members(module: &Module, metadata: &mut DxilMetadata) {
-    let reads = Reads::find(module, metadata);
+    let mut reads = Reads::find(module, metadata);
     for annotation in metadata.struct_annotations.iter_mut().filter(|it| it.fields.len() > 1) {
-        let Some(offsets) = reads.get(&annotation.ty) else { continue };
+        let Some(offsets) = reads.remove(&annotation.ty) else { continue };
         let mut fields: Vec<_> = annotation.fields.iter_mut().collect();
         fields.sort_by_key(|field| field.offset);
-        for &offset in offsets {
+        for offset in offsets {
             let after = fields.partition_point(|field| field.offset <= Some(offset));
             fields[..after].last_mut().into_iter().for_each(|field| field.used = true);
         }

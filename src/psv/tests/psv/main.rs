@@ -5,10 +5,12 @@ mod properties;
 
 use std::path::PathBuf;
 
-use dxil_base::ValidatorVersion;
+use dxil_base::{ResourceKind, ValidatorVersion};
 use dxil_container::{Container, FourCc};
-use dxil_psv::{Element, Error, MaskTable, PipelineState, Psv, SignatureKind, Stage};
-use dxil_test_support::{files, fixture, read};
+use dxil_psv::{
+    Element, Error, MaskTable, PipelineState, Psv, Resource, ResourceType, SignatureKind, Stage,
+};
+use dxil_test_support::{files, fixture, read, skip};
 
 fn payload(container: &[u8]) -> Option<Vec<u8>> {
     Some(Container::parse(container).ok()?.part(FourCc::PSV0)?.data().to_vec())
@@ -81,6 +83,26 @@ fn values_without_an_encoding_are_refused() {
     assert!(matches!(crowded, Error::TooLarge { value: 256, most: 255, .. }));
     let stray = refused(|state| state.dependencies.set(MaskTable::InputToPatch, vec![1]));
     assert!(matches!(stray, Error::TooLarge { value: 1, most: 0, .. }));
+}
+
+#[test]
+fn llvm_reads_a_part_that_was_built_from_nothing() {
+    let mut state = PipelineState::new(ValidatorVersion::LATEST, Stage::Compute);
+    (state.entry_name, state.info.threads) = ("blur".into(), [4, 5, 6]);
+    state.resources.push(Resource::new(ResourceType::UAV_RAW, ResourceKind::RAW_BUFFER, 7, 8..=9));
+    let base = fixture("cs_wave.default.dxil");
+    let mut builder = Container::parse(&base).unwrap().to_builder();
+    builder.set(FourCc::PSV0, state.to_bytes().unwrap());
+    let file = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("built_psv.dxil");
+    std::fs::write(&file, builder.to_bytes().unwrap()).unwrap();
+
+    let Ok(output) = std::process::Command::new("obj2yaml-22").arg(file).output() else {
+        return skip("obj2yaml-22 is not installed");
+    };
+    let yaml = String::from_utf8(output.stdout).unwrap().replace(' ', "");
+    for line in ["NumThreadsY:5", "EntryName:blur", "Type:UAVRaw", "Space:7", "UpperBound:9"] {
+        assert!(yaml.contains(line), "{line} is not in {yaml}");
+    }
 }
 
 #[cfg(feature = "serde")]

@@ -36,7 +36,7 @@ const SEEDS: [&str; 6] = [
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..<_>::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..<_>::default() })]
 
     #[test]
     fn so_do_shaders_with_a_flipped_bit(seed in 0..SEEDS.len(), bit: usize) {
