@@ -65,6 +65,15 @@ pub(crate) struct Counted {
     first_number: u32,
 }
 
+/// Something that a function's instructions may be the first to reach.
+#[derive(Clone, Copy, Debug)]
+enum Reached {
+    Operand(Value),
+    Type(TypeId),
+    Attrs(AttrsId),
+    Node(MdId),
+}
+
 /// Where a function's share of the lists ends.
 #[derive(Clone, Copy, Debug, Default)]
 struct Ends {
@@ -84,6 +93,8 @@ pub(crate) struct Numbering {
     pub(crate) values: ValueTable<u32>,
     pub(crate) blocks: Vec<u32>,
     pub(crate) metadata: Vec<MdId>,
+    pub(crate) has_strings: bool,
+    pub(crate) has_debug_nodes: bool,
     /// The constants of the module, or of the current function, and the first one's number.
     pub(crate) constants: Vec<Counted>,
     pub(crate) first_constant: u32,
@@ -101,6 +112,9 @@ pub(crate) struct Numbering {
     /// By function: the number of its type, if it has a fixed number of parameters.
     pub(crate) plain_callees: Vec<Option<u32>>,
 
+    /// By type: whether an instruction has had it as its result.
+    result_types: Vec<bool>,
+    reached: Vec<Reached>,
     type_stack: Vec<(TypeId, usize)>,
     constant_stack: Vec<(ConstId, usize)>,
     metadata_stack: Vec<(MdId, usize)>,
@@ -166,6 +180,10 @@ impl Numbering {
         self.operands.reserve(module.constants().len());
         self.results.clear();
         self.results.reserve_exact(module.inst_table_len());
+        self.result_types.clear();
+        self.result_types.resize(module.types().len(), false);
+        self.reached.reserve(128);
+        (self.has_strings, self.has_debug_nodes) = (false, false);
         self.local_metadata.clear();
         self.ends.clear();
         self.ends.push(Ends::default());
@@ -297,28 +315,41 @@ impl Numbering {
         if self.values[root.into()] == UNSEEN { self.number_metadata(module, root) } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn number_metadata(&mut self, module: &Module, root: MdId) -> Result<()> {
         let (mut id, mut done) = (root, 0);
-        loop {
+        'node: loop {
             self.values[id.into()] = UNNUMBERED;
-            let operands = module.md_operands(id);
-            let is_new =
-                |operand: &Option<MdId>| operand.is_some_and(|id| self.values[id.into()] == UNSEEN);
-            if let Some(skipped) = operands[done..].iter().position(is_new)
-                && let Some(operand) = operands[done + skipped]
-            {
-                self.metadata_stack.push((id, done + skipped + 1));
-                (id, done) = (operand, 0);
-                continue;
+            for &operand in &module.md_operands(id)[done..] {
+                done += 1;
+                let Some(operand) = operand.filter(|&id| self.values[id.into()] == UNSEEN) else {
+                    continue;
+                };
+                if module.md_operands(operand).is_empty() {
+                    self.add_metadata(module, operand)?;
+                } else {
+                    self.metadata_stack.push((id, done));
+                    (id, done) = (operand, 0);
+                    continue 'node;
+                }
             }
-            if let Metadata::Value(value) = module.metadata(id) {
-                self.visit_constant(module, value)?;
-            }
-            self.values[id.into()] = self.metadata.len() as u32;
-            self.metadata.push(id);
+            self.add_metadata(module, id)?;
             let Some(parent) = self.metadata_stack.pop() else { return Ok(()) };
             (id, done) = parent;
         }
+    }
+
+    #[inline(always)]
+    fn add_metadata(&mut self, module: &Module, id: MdId) -> Result<()> {
+        match module.metadata(id) {
+            Metadata::Value(value) => self.visit_constant(module, value)?,
+            Metadata::String(_) => self.has_strings = true,
+            Metadata::Debug { .. } => self.has_debug_nodes = true,
+            _ => {}
+        }
+        self.values[id.into()] = self.metadata.len() as u32;
+        self.metadata.push(id);
+        Ok(())
     }
 
     #[inline(never)]
@@ -326,15 +357,14 @@ impl Numbering {
         for &(_, node) in &module.function(function).attachments {
             self.visit_metadata(module, node)?;
         }
-        let (first_operand, has_metadata) = (self.operands.len(), module.has_inst_metadata());
-        for (number, block) in (0..).zip(module.blocks(function)) {
-            self.blocks[block.index()] = number;
-            ensure!(module.terminator(block).is_some(), "block {number} has no terminator");
-            for inst in module.inst_refs(block) {
-                self.visit_inst(module, inst)?;
-                if has_metadata {
-                    self.visit_inst_metadata(module, inst.id())?;
-                }
+        let first_operand = self.operands.len();
+        self.scan_body(module, function)?;
+        for position in 0..self.reached.len() {
+            match self.reached[position] {
+                Reached::Operand(value) => self.visit_new_operand(module, value)?,
+                Reached::Type(ty) => self.visit_type(module, ty),
+                Reached::Attrs(list) => self.visit_attrs(module, Some(list)),
+                Reached::Node(node) => self.visit_metadata(module, node)?,
             }
         }
         for (id, uses) in &mut self.operands[first_operand..] {
@@ -348,31 +378,61 @@ impl Numbering {
         Ok(())
     }
 
-    #[inline(always)]
-    fn visit_inst(&mut self, module: &Module, inst: InstRef<'_>) -> Result<()> {
-        for &operand in inst.operands() {
-            let uses = &mut self.uses[operand];
-            *uses += 1;
-            if *uses == 1 {
-                self.visit_new_operand(module, operand)?;
+    /// Counts uses, and lists in order what needs a visit. It sees every operand of the module,
+    /// so it calls nothing and the visits come afterwards.
+    #[inline(never)]
+    fn scan_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
+        let (uses, slot) = self.uses.slots();
+        let (result_types, reached) = (&mut self.result_types[..], &mut self.reached);
+        let (has_metadata, mut has_branched, mut last_attrs) =
+            (module.has_inst_metadata(), false, None);
+        reached.clear();
+        for (number, block) in (0..).zip(module.blocks(function)) {
+            self.blocks[block.index()] = number;
+            ensure!(module.terminator(block).is_some(), "block {number} has no terminator");
+            for inst in module.inst_refs(block) {
+                for &operand in inst.operands() {
+                    let count = &mut uses[slot(operand)];
+                    *count += 1;
+                    if *count == 1 {
+                        reached.push(Reached::Operand(operand));
+                    }
+                }
+                if inst.ty() != TypeId::VOID {
+                    uses[slot(inst.id().into())] = 1;
+                    self.results.push(inst.id());
+                }
+                if !has_branched && inst.is_last() && !inst.block_operands().is_empty() {
+                    has_branched = true;
+                    reached.push(Reached::Type(TypeId::LABEL));
+                }
+                if !core::mem::replace(&mut result_types[inst.ty().index()], true) {
+                    reached.push(Reached::Type(inst.ty()));
+                }
+                if let Some(list) = inst.call_attrs()
+                    && last_attrs.replace(list) != Some(list)
+                {
+                    reached.push(Reached::Attrs(list));
+                }
+                if has_metadata {
+                    let mut reach = |node: MdId| {
+                        if core::mem::replace(&mut uses[slot(node.into())], 1) == 0 {
+                            reached.push(Reached::Node(node));
+                        }
+                    };
+                    module.attachments(inst.id()).iter().for_each(|&(_, node)| reach(node));
+                    if let Some(loc) = module.debug_loc(inst.id()) {
+                        reach(loc.scope);
+                        loc.inlined_at.into_iter().for_each(reach);
+                    }
+                }
             }
-        }
-        if inst.ty() != TypeId::VOID {
-            self.uses[inst.id().into()] = 1;
-            self.results.push(inst.id());
-        }
-        if inst.is_last() && !inst.block_operands().is_empty() {
-            self.visit_type(module, TypeId::LABEL);
-        }
-        self.visit_type(module, inst.ty());
-        if let Some(list) = inst.call_attrs() {
-            self.visit_attrs(module, Some(list));
         }
         Ok(())
     }
 
     /// Visits an operand's type and, for a constant, its operands' types, without numbering it.
-    #[inline(never)]
+    #[inline]
     fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
         if let Some(id) = operand.as_metadata() {
             if !matches!(module.metadata(id), Metadata::Value(value) if value.is_local()) {
@@ -399,18 +459,6 @@ impl Numbering {
             next = module.constant_operands(id).get(done).copied();
             self.constant_stack.extend(next.map(|_| (id, done + 1)));
         }
-    }
-
-    #[inline(always)]
-    fn visit_inst_metadata(&mut self, module: &Module, inst: InstId) -> Result<()> {
-        for &(_, node) in module.attachments(inst) {
-            self.visit_metadata(module, node)?;
-        }
-        if let Some(loc) = module.debug_loc(inst) {
-            self.visit_metadata(module, loc.scope)?;
-            loc.inlined_at.map_or(Ok(()), |node| self.visit_metadata(module, node))?;
-        }
-        Ok(())
     }
 
     /// By type and frequency, then integers first by the *unstable* partition of the C++ library.

@@ -1,5 +1,7 @@
 //! The bit decoder. Reads past the end give zeros, so that callers check once for each record.
 
+use crate::kernel::Kernel;
+
 /// The continuation bits of the nine VBR6 chunks that one peek covers.
 const CONTINUE: u64 = 0x20_8208_2082_0820;
 
@@ -90,9 +92,33 @@ impl<'a> BitReader<'a> {
         }
     }
 
+    /// Reads two VBR6 numbers and looks at 21 or more bits after them, with one load, if each
+    /// has at most three chunks. It returns the bits that the numbers take, and does not move.
     #[inline(always)]
-    pub(crate) fn vbr6_run(&mut self, out: &mut [u64]) {
-        out.iter_mut().for_each(|slot| *slot = self.vbr6());
+    pub(crate) fn peek_vbr6_pair(&self) -> Option<([u64; 2], u32, u64)> {
+        let word = self.peek();
+        let first_width = (!word & 0x2_0820 | 1 << 29).trailing_zeros() + 1;
+        let second = word >> first_width;
+        let second_width = (!second & 0x2_0820 | 1 << 29).trailing_zeros() + 1;
+        let values = [(word, first_width), (second, second_width)]
+            .map(|(bits, width)| gather_four(bits & ((1 << width) - 1)));
+        (first_width.max(second_width) <= 18).then_some((
+            values,
+            first_width + second_width,
+            second >> second_width,
+        ))
+    }
+
+    /// Reads `count` numbers into `out`, which has spare slots for the kernel.
+    #[inline(always)]
+    pub(crate) fn vbr6_run(&mut self, kernel: Option<Kernel>, count: usize, out: &mut [u64]) {
+        let mut done = 0;
+        if let (Some(kernel), 2..) = (kernel, count) {
+            (done, self.position) = kernel.decode(self.bytes, self.position, count, out);
+        }
+        for slot in &mut out[done..count] {
+            *slot = self.vbr6();
+        }
     }
 
     /// Reads fields of up to eight bits, seven to a load.

@@ -52,6 +52,17 @@ impl Cursor {
     }
 }
 
+/// Joins a few fields of `width` bits, and ORs each into `all`.
+#[inline(always)]
+fn pack<T: Operand>(values: &[T], width: u32, encode: impl Fn(u64) -> u64, all: &mut u64) -> u64 {
+    let mut bits = 0;
+    for &value in values.iter().rev() {
+        *all |= encode(value.into());
+        bits = bits << width | encode(value.into());
+    }
+    bits
+}
+
 /// Packs numbers into bytes, lowest bit first.
 ///
 /// ```
@@ -97,16 +108,16 @@ impl BitWriter {
     ///
     /// # Panics
     /// If `width` is above 64.
-    #[inline]
+    #[inline(always)]
     pub fn fixed(&mut self, value: u64, width: u32) {
         assert!(width <= 64, "a field has at most 64 bits");
-        self.with_room(8, |cursor, out| {
-            let low = width.min(32);
-            cursor.put(out, value & ((1 << low) - 1), low);
-            if width > 32 {
-                cursor.put(out, value >> 32 & ((1 << (width - 32)) - 1), width - 32);
-            }
-        });
+        let value = value & !u64::MAX.unbounded_shl(width);
+        if width <= MAX_PUT {
+            self.put(value, width);
+        } else {
+            self.put(value & 0xffff_ffff, 32);
+            self.put(value >> 32, width - 32);
+        }
     }
 
     /// Writes `value` in as few chunks of `width` bits as it needs.
@@ -168,17 +179,11 @@ impl BitWriter {
             values.len(),
             #[inline(always)]
             |cursor, out| {
-                let mut put_group = |group: &[T]| {
-                    let bits = group.iter().rev().fold(0, |bits: u64, &value| {
-                        let code = encode(value.into());
-                        all |= code;
-                        bits << width | code
-                    });
-                    cursor.put(out, bits, width * group.len() as u32);
-                };
                 let (groups, rest) = values.as_chunks::<7>();
-                groups.iter().for_each(|group| put_group(group));
-                put_group(rest);
+                for group in groups {
+                    cursor.put(out, pack(group, width, &encode, &mut all), width * 7);
+                }
+                cursor.put(out, pack(rest, width, &encode, &mut all), width * rest.len() as u32);
             },
         );
         all
@@ -207,11 +212,18 @@ impl BitWriter {
     /// Appends up to [`MAX_PUT`] bits.
     #[inline(always)]
     pub(crate) fn put(&mut self, bits: u64, width: u32) {
-        self.with_room(
-            0,
-            #[inline(always)]
-            |cursor, out| cursor.put(out, bits, width),
-        );
+        let mut cursor = self.cursor;
+        if self.buffer.len() < cursor.byte() + 8 {
+            return self.grow_and_put(bits, width);
+        }
+        cursor.put(&mut self.buffer, bits, width);
+        self.cursor = cursor;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_put(&mut self, bits: u64, width: u32) {
+        self.with_room(0, |cursor, out| cursor.put(out, bits, width));
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@ use dxil_base::Limits;
 use crate::abbrev::{self, CHAR6};
 use crate::bit_reader::BitReader;
 use crate::error::Result;
+use crate::kernel::Kernel;
 use crate::scopes::Scopes;
 use crate::{AbbrevOp, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Error, Record, UNABBREVIATED};
 
@@ -31,6 +32,7 @@ pub struct Reader<'a> {
     entry_position: u64,
     scopes: Scopes,
     max_depth: usize,
+    kernel: Option<Kernel>,
     /// How many more fields abbreviations may produce. Literals take no bits, so without a budget
     /// a small stream could expand quadratically.
     field_budget: u64,
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
             entry_position: MAGIC_BITS,
             scopes,
             max_depth,
+            kernel: Kernel::detect(),
             field_budget: bits * 4 + 4096,
             defined_from: 0,
             blob: (0, &[]),
@@ -127,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the next entry; `None` at the end of the stream.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(&mut self, record: &mut Record) -> Result<Option<Entry>> {
         self.entry_position = self.position;
         let mut bits = BitReader::new(self.bytes, self.position);
@@ -135,14 +138,22 @@ impl<'a> Reader<'a> {
         let code = match id {
             ..UNABBREVIATED => return self.read_structure(id, bits.position),
             UNABBREVIATED => {
-                let (code, count) = (bits.vbr(6), bits.vbr(6));
-                if count > self.bits_left() / 6 {
+                let (code, count) = read_code_and_count(&mut bits);
+                if count.saturating_mul(6) > self.bits_left() {
                     return Err(self.too_many(count));
                 }
-                bits.vbr6_run(record.resize(count as usize));
+                bits.vbr6_run(self.kernel, count as usize, record.resize(count as usize));
                 code
             }
-            _ => self.read_abbreviated(id, &mut bits, record)?,
+            _ => match self.read_two_values_and_flags(id, &mut bits, record) {
+                Some(code) => code,
+                None => {
+                    let code;
+                    (code, bits.position, bits.overflowed) =
+                        self.read_abbreviated(id, bits.position, record)?;
+                    code
+                }
+            },
         };
         self.advance(bits)?;
         record.code =
@@ -167,18 +178,44 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Reads the operands and returns the code.
+    /// The commonest shape of abbreviation, that of binary operations, from a single load.
     #[inline(always)]
-    fn read_abbreviated(
-        &mut self,
+    fn read_two_values_and_flags(
+        &self,
         id: u32,
         bits: &mut BitReader<'a>,
         record: &mut Record,
-    ) -> Result<u64> {
+    ) -> Option<u64> {
+        use AbbrevOp::{Fixed, Literal, Vbr};
+        let ops = self.scopes.abbrev(id)?;
+        let (code, first, second) = match *ops {
+            [Literal(code), Vbr(6), Vbr(6), Fixed(first @ ..=10)] => (code, first, 0),
+            [Literal(code), Vbr(6), Vbr(6), Fixed(first @ ..=10), Fixed(second @ ..=10)] => {
+                (code, first, second)
+            }
+            _ => return None,
+        };
+        let ([lhs, rhs], width, rest) = bits.peek_vbr6_pair()?;
+        let fields = [lhs, rhs, rest & ((1 << first) - 1), rest >> first & ((1 << second) - 1)];
+        record.resize(ops.len() - 1)[..4].copy_from_slice(&fields);
+        bits.position += u64::from(width + u32::from(first + second));
+        Some(code)
+    }
+
+    /// Reads the operands. Returns the code, the position after them and whether one overflowed.
+    #[inline(never)]
+    fn read_abbreviated(
+        &mut self,
+        id: u32,
+        position: u64,
+        record: &mut Record,
+    ) -> Result<(u64, u64, bool)> {
+        let bits = &mut BitReader::new(self.bytes, position);
         let Some((&first, ops)) = self.scopes.abbrev(id).and_then(<[_]>::split_first) else {
             return Err(self.error(format_args!("abbreviation {id} is not defined")));
         };
-        let code = read_scalar(bits, first);
+        let code =
+            if let AbbrevOp::Literal(code) = first { code } else { read_scalar(bits, first) };
         let (scalars, tail) = match ops {
             [scalars @ .., AbbrevOp::Array, element] => (scalars, Some(*element)),
             [scalars @ .., AbbrevOp::Blob] => (scalars, Some(AbbrevOp::Blob)),
@@ -196,11 +233,11 @@ impl<'a> Reader<'a> {
             );
         };
         self.field_budget = budget;
-        Ok(code)
+        Ok((code, bits.position, bits.overflowed))
     }
 
     /// Reads a blob, or an array of `element`.
-    #[inline(never)]
+    #[inline(always)]
     fn read_tail(
         &mut self,
         element: AbbrevOp,
@@ -229,9 +266,11 @@ impl<'a> Reader<'a> {
             return Ok(bits);
         }
         let scalars = record.len;
-        let slots = &mut record.resize(scalars + count as usize)[scalars..];
+        let (count, padded) =
+            (count as usize, &mut record.resize(scalars + count as usize)[scalars..]);
+        let slots = &mut padded[..count];
         match element {
-            AbbrevOp::Vbr(6) => bits.vbr6_run(slots),
+            AbbrevOp::Vbr(6) => bits.vbr6_run(self.kernel, count, padded),
             AbbrevOp::Char6 => bits.narrow_run(6, slots, |code| CHAR6[code as usize].into()),
             AbbrevOp::Fixed(8) => bits.narrow_run(8, slots, |value| value),
             AbbrevOp::Fixed(width @ ..8) => bits.narrow_run(width.into(), slots, |value| value),
@@ -296,16 +335,16 @@ impl<'a> Reader<'a> {
         }
         self.defined_from = self.scopes.begin_abbrev();
         for _ in 0..count {
-            let op = match if bits.narrow(1) == 1 { None } else { Some(bits.narrow(3)) } {
-                None => AbbrevOp::Literal(bits.vbr(8)),
-                Some(1) => AbbrevOp::Fixed(bits.vbr(5).min(255) as u8),
-                Some(2) => AbbrevOp::Vbr(bits.vbr(5).min(255) as u8),
-                Some(3) => AbbrevOp::Array,
-                Some(4) => AbbrevOp::Char6,
-                Some(5) => AbbrevOp::Blob,
-                Some(other) => {
-                    return Err(self.error(format_args!("there is no field encoding {other}")));
-                }
+            let tag = bits.peek() & 15;
+            bits.position += if tag & 1 == 1 { 1 } else { 4 };
+            let op = match tag >> 1 {
+                _ if tag & 1 == 1 => AbbrevOp::Literal(bits.vbr(8)),
+                1 => AbbrevOp::Fixed(bits.vbr(5).min(255) as u8),
+                2 => AbbrevOp::Vbr(bits.vbr(5).min(255) as u8),
+                3 => AbbrevOp::Array,
+                4 => AbbrevOp::Char6,
+                5 => AbbrevOp::Blob,
+                other => return Err(self.error(format_args!("there is no field encoding {other}"))),
             };
             self.scopes.ops.push(op);
         }
@@ -323,6 +362,20 @@ impl<'a> Reader<'a> {
     fn error(&self, cause: impl core::fmt::Display) -> Error {
         Error::new(self.entry_position, cause)
     }
+}
+
+#[inline(always)]
+fn read_code_and_count(bits: &mut BitReader<'_>) -> (u64, u64) {
+    // Nearly always a code of one or two chunks and a count of one.
+    let word = bits.peek();
+    let more = (word >> 5 & 1).wrapping_neg();
+    let code_width = 6 + (more & 6);
+    let count = word >> code_width & 63;
+    if (count | word >> 6 & more) & 32 != 0 {
+        return (bits.vbr6(), bits.vbr6());
+    }
+    bits.position += code_width + 6;
+    (word & 31 | word >> 1 & 31 << 5 & more, count)
 }
 
 #[inline(always)]

@@ -1,5 +1,7 @@
 use alloc::vec::Vec;
 
+use crate::kernel::SPARE_SLOTS;
+
 /// A buffer that a [`Reader`](crate::Reader) fills with one record after another.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -33,14 +35,14 @@ impl Record {
         (self.abbrev >= crate::FIRST_ABBREV).then_some(self.abbrev)
     }
 
-    /// Sets the number of operands and returns their slots.
+    /// Sets the number of operands and returns their slots, with the kernel's spare ones.
     #[inline(always)]
     pub(crate) fn resize(&mut self, len: usize) -> &mut [u64] {
-        if self.slots.len() < len {
-            self.grow(len);
+        if self.slots.len() < len + SPARE_SLOTS {
+            self.grow(len + SPARE_SLOTS);
         }
         self.len = len;
-        &mut self.slots[..len]
+        &mut self.slots[..len + SPARE_SLOTS]
     }
 
     #[cold]

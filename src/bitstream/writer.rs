@@ -68,9 +68,17 @@ impl Writer {
             self.stream.fail("abbreviation ids take 2 to 32 bits");
         }
         let bits = &mut self.stream.bits;
-        bits.put(ENTER_BLOCK.into(), self.scopes.current.width);
-        bits.vbr(id.into(), 8);
-        bits.vbr(abbrev_width.into(), 4);
+        let head = u64::from(ENTER_BLOCK);
+        if id < 128 && abbrev_width < 8 {
+            bits.put(
+                head | u64::from(id | abbrev_width << 8) << self.scopes.current.width,
+                self.scopes.current.width + 12,
+            );
+        } else {
+            bits.put(head, self.scopes.current.width);
+            bits.vbr(id.into(), 8);
+            bits.vbr(abbrev_width.into(), 4);
+        }
         bits.align32();
         bits.put(0, 32);
         self.scopes.enter(id, abbrev_width.clamp(2, 32), bits.position());
@@ -195,9 +203,8 @@ impl Writer {
             return stream.fail("the abbreviation was defined otherwise");
         }
         // Small fields are merged in a register and leave in one store.
-        let (mut word, mut width) = (u64::from(id), self.scopes.current.width);
-        let mut excess = word >> width;
-        for index in 0..SCALARS {
+        let (mut word, mut width, mut excess) = (0u64, 0, 0);
+        for index in (0..SCALARS).rev() {
             let value = scalars[index];
             let (bits, bit_count, overflow) = match ops[index] {
                 AbbrevOp::Literal(literal) => (0, 0, value ^ literal),
@@ -210,11 +217,12 @@ impl Writer {
                 }
                 _ => (0, 0, 1),
             };
-            word |= bits.wrapping_shl(width);
+            word = word << bit_count | bits;
             (width, excess) = (width + bit_count, excess | overflow);
         }
-        if excess == 0 && width <= MAX_PUT {
-            stream.bits.put(word, width);
+        let id_width = self.scopes.current.width;
+        if excess | u64::from(id) >> id_width == 0 && width + id_width <= MAX_PUT {
+            stream.bits.put(word << id_width | u64::from(id), width + id_width);
         } else {
             stream.scalars(id, self.scopes.current.width, &{ ops }, &{ scalars });
         }

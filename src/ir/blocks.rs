@@ -239,7 +239,7 @@ impl Module {
     }
 
     /// The links that an instruction at `position` would have.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(&self, position: Position) -> Result<Links> {
         let of_inst = |inst: InstId| {
             self.insts
@@ -261,10 +261,14 @@ impl Module {
         .ok_or_else(|| error!(Handle, "{position:?} was removed or is not in this module"))
     }
 
-    #[inline]
-    pub(crate) fn link(&mut self, inst: InstId, links: Links) {
-        self.edited();
+    fn link(&mut self, inst: InstId, links: Links) {
         self.insts[inst.index()].links = links;
+        self.link_neighbours(inst, links);
+    }
+
+    #[inline(always)]
+    pub(crate) fn link_neighbours(&mut self, inst: InstId, links: Links) {
+        self.edited();
         if let Some(block) = links.block {
             let block = &mut self.blocks[block.index()];
             *links.prev.map_or(&mut block.first, |prev| &mut self.insts[prev.index()].links.next) =

@@ -59,6 +59,11 @@ pub(crate) struct Constants {
 }
 
 impl Constants {
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.entries.reserve(count);
+        self.interner.reserve(count);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.words.clear();
@@ -201,12 +206,19 @@ impl Module {
         let operands = pool.store(expr).values;
         let checked = self.check_members(operands.of(&self.constants.pools.values));
         self.constants.pools.values.truncate(operands.start as usize);
-        checked.map(|()| self.intern_constant(ty, Constant::Expr(expr)))
+        checked.map(|()| self.intern_compound(ty, Constant::Expr(expr)))
     }
 
     /// The handle of a constant, in its one form. Numbers are cut to the width of their type.
     #[inline]
     pub fn add_constant(&mut self, ty: TypeId, constant: Constant<'_>) -> Result<Value> {
+        match (ty, constant) {
+            (TypeId::I32, Constant::Int(value)) => Ok(self.i32(value as u32)),
+            _ => self.add_canonical(ty, constant),
+        }
+    }
+
+    fn add_canonical(&mut self, ty: TypeId, constant: Constant<'_>) -> Result<Value> {
         self.check_data_type(ty)?;
         let shape = self.ty(ty);
         let canonical = match (constant, shape) {
@@ -241,15 +253,15 @@ impl Module {
                     *top = low_bits(*top, bits % 64);
                 }
                 while words.pop_if(|word| *word == 0).is_some() {}
-                Ok(self.intern_constant(ty, Constant::Wide(&words)))
+                Ok(self.intern_compound(ty, Constant::Wide(&words)))
             }
             (Constant::Data(words), _, Some(element))
                 if shape.member_count() == Some(words.len() as u64) =>
             {
                 let bits = self.ty(element).bits().unwrap_or(64);
                 match words.iter().fold(0, |all, word| all | word) {
-                    0 => Ok(self.intern_constant(ty, Constant::Null)),
-                    all if all == low_bits(all, bits) => Ok(self.intern_constant(ty, constant)),
+                    0 => Ok(self.intern_compound(ty, Constant::Null)),
+                    all if all == low_bits(all, bits) => Ok(self.intern_compound(ty, constant)),
                     _ => {
                         let words: Vec<_> =
                             words.iter().map(|&word| low_bits(word, bits)).collect();
@@ -269,15 +281,15 @@ impl Module {
                     _ => None,
                 };
                 if members.iter().all(|&member| self.is_zero(member)) {
-                    Ok(self.intern_constant(ty, Constant::Null))
+                    Ok(self.intern_compound(ty, Constant::Null))
                 } else if members.iter().all(|&member| self.is_undef(member)) {
-                    Ok(self.intern_constant(ty, Constant::Undef))
+                    Ok(self.intern_compound(ty, Constant::Undef))
                 } else if let Some(words) =
                     element.and_then(|_| members.iter().map(raw).collect::<Option<Vec<_>>>())
                 {
-                    Ok(self.intern_constant(ty, Constant::Data(&words)))
+                    Ok(self.intern_compound(ty, Constant::Data(&words)))
                 } else {
-                    Ok(self.intern_constant(ty, constant))
+                    Ok(self.intern_compound(ty, constant))
                 }
             }
             (Constant::Expr(expr), ..) => {
@@ -288,10 +300,15 @@ impl Module {
                 if self.pointee(ty) == Some(TypeId::I8) =>
             {
                 self.checked_type_of(function.into())?;
-                self.check_blocks(&[block]).map(|()| self.intern_constant(ty, constant))
+                self.check_blocks(&[block]).map(|()| self.intern_compound(ty, constant))
             }
             _ => Err(misfit(self)),
         }
+    }
+
+    #[inline(never)]
+    fn intern_compound(&mut self, ty: TypeId, constant: Constant<'_>) -> Value {
+        self.intern_constant(ty, constant)
     }
 
     fn check_members(&self, members: &[Value]) -> Result<()> {
@@ -310,7 +327,7 @@ impl Module {
         ids.map(|id| self.constants.entries[id.index()].depth + 1).max().unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn intern_constant(&mut self, ty: TypeId, constant: Constant<'_>) -> Value {
         let interner = &self.constants.interner;
         let hash = match constant {
@@ -340,7 +357,9 @@ impl Module {
         let id = ConstId::new(all.entries.len());
         all.interner.insert(hash, id.index());
         all.entries.push(Entry { stored, ty, depth: 0 });
-        self.constants.entries[id.index()].depth = self.depth_over(self.constant_operands(id));
+        if let Stored::Aggregate(_) | Stored::Expr(_) = stored {
+            self.constants.entries[id.index()].depth = self.depth_over(self.constant_operands(id));
+        }
         id.into()
     }
 }

@@ -111,6 +111,11 @@ impl<Id: Copy, T> Symbols<Id, T> {
         self.order.clear();
     }
 
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.entries.reserve(count);
+        self.order.reserve(count);
+    }
+
     fn push(&mut self, id: fn(usize) -> Id, properties: T, ty: TypeId, name: Span) -> Id {
         let id = id(self.entries.len());
         self.entries.push(Entry { properties, ty, name, live: true });

@@ -185,6 +185,16 @@ impl<T: Clone> ValueTable<T> {
 }
 
 impl<T> ValueTable<T> {
+    /// The same table as plain borrowed memory, which a hot loop can keep in registers.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn slots(&mut self) -> (&mut [T], impl Fn(Value) -> usize + use<T>) {
+        let starts = self.starts;
+        (&mut self.entries, move |value: Value| {
+            starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)
+        })
+    }
+
     #[inline(always)]
     fn slot(&self, value: Value) -> usize {
         self.starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)

@@ -161,7 +161,7 @@ impl Module {
     fn push_inst(&mut self, links: Links, inst: Inst<'_>, ty: TypeId) -> InstId {
         let id = InstId::new(self.insts.len());
         self.insts.push(Node { operation: self.pools.store(inst), ty, links });
-        self.link(id, links);
+        self.link_neighbours(id, links);
         id
     }
 

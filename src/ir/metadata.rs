@@ -85,6 +85,13 @@ pub(crate) struct MetadataStore {
 }
 
 impl MetadataStore {
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.entries.reserve(count);
+        self.operands.reserve(2 * count);
+        self.named.reserve(12);
+        self.named_operands.reserve(12);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.operands.clear();
@@ -158,7 +165,7 @@ impl Module {
 
     /// Adds metadata without looking for an equal piece. That is for nodes whose operands will be
     /// [filled in](Self::set_md_operand), as in a cycle.
-    #[inline]
+    #[inline(always)]
     pub fn push_metadata(&mut self, metadata: Metadata<'_>) -> Result<MdId> {
         let stored = match metadata {
             Metadata::String(text) => Stored::String(Span::push(&mut self.text, text)),
@@ -266,6 +273,7 @@ impl Module {
     }
 
     /// The name of an attachment kind.
+    #[inline]
     pub fn md_kind_name(&self, kind: MdKind) -> &[u8] {
         match kind.index().checked_sub(FIXED_KINDS.len()) {
             None => FIXED_KINDS[kind.index()].as_bytes(),

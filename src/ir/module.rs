@@ -117,6 +117,21 @@ impl Module {
         attachment_pool
     );
 
+    /// For the bitcode reader: makes room for what a typical module of `size` bytes holds, so that
+    /// a small one is read without growing anything.
+    #[doc(hidden)]
+    pub fn reserve_typical(&mut self, size: usize) {
+        let size = size.clamp(2048, 1 << 16);
+        self.text.reserve(size / 2);
+        self.types.reserve(256);
+        self.constants.reserve(size / 24);
+        self.metadata.reserve(128);
+        self.functions.reserve(32);
+        self.bodies.reserve(32);
+        self.blocks.reserve(size / 128);
+        self.pools.blocks.reserve(size / 32);
+    }
+
     /// Sets how deep new types and constants may nest.
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;

@@ -60,9 +60,13 @@ impl Interner {
     #[inline]
     pub(crate) fn insert(&mut self, hash: u32, index: usize) {
         if self.table.capacity() == 0 {
-            self.table.reserve(56, |&(hash, _)| widen(hash));
+            self.reserve(56);
         }
         self.table.insert_unique(widen(hash), (hash, index as u32), |&(hash, _)| widen(hash));
+    }
+
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.table.reserve(count, |&(hash, _)| widen(hash));
     }
 
     pub(crate) fn clear(&mut self) {

@@ -180,6 +180,10 @@ pub(crate) struct Types {
 }
 
 impl Types {
+    pub(crate) fn reserve(&mut self, parts: usize) {
+        self.pool.reserve(parts);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.pool.clear();
@@ -221,25 +225,32 @@ impl Module {
 
     /// The handle of a type. A struct made here is a literal one.
     pub fn add_type(&mut self, ty: Type<'_>) -> Result<TypeId> {
-        if let Some(id) = self.find_type(ty) {
+        let (hash, found) = self.look_up_type(ty);
+        if let Some(id) = found {
             return Ok(id);
         }
         let entry = self.new_entry(ty)?;
-        self.types.interner.insert(self.types.interner.hash(ty), self.types.entries.len());
+        self.types.interner.insert(hash, self.types.entries.len());
         self.types.entries.push(entry);
         Ok(TypeId::new(self.types.entries.len() - 1))
     }
 
     /// The handle of a type, if the module has made it.
     pub fn find_type(&self, ty: Type<'_>) -> Option<TypeId> {
-        let interner = &self.types.interner;
-        let builtin = || BUILTIN.iter().position(|&builtin| builtin == ty);
-        match ty {
-            Type::Pointer { .. } | Type::Function { .. } | Type::Struct { .. } => None,
-            _ => builtin(),
+        self.look_up_type(ty).1
+    }
+
+    #[inline]
+    fn look_up_type(&self, ty: Type<'_>) -> (u32, Option<TypeId>) {
+        let (interner, (first, list)) = (&self.types.interner, ty.split_parts());
+        if first.is_none()
+            && list.is_empty()
+            && let Some(index) = BUILTIN.iter().position(|&builtin| builtin == ty)
+        {
+            return (0, Some(TypeId::new(index)));
         }
-        .or_else(|| interner.find(interner.hash(ty), |index| self.ty(TypeId::new(index)) == ty))
-        .map(TypeId::new)
+        let hash = interner.hash(ty);
+        (hash, interner.find(hash, |index| self.ty(TypeId::new(index)) == ty).map(TypeId::new))
     }
 
     /// `pointee addrspace(address_space)*`.
@@ -360,6 +371,10 @@ impl Module {
     fn new_entry(&mut self, ty: Type<'_>) -> Result<Entry> {
         let (mut depth, mut provisional) = (0, false);
         for (position, part) in ty.parts().enumerate() {
+            if matches!(part, TypeId::I32 | TypeId::FLOAT) {
+                depth = depth.max(1);
+                continue;
+            }
             let inner = self.checked_type(part)?;
             let allowed = match (ty, inner) {
                 (Type::Vector { .. }, Type::Int(_) | Type::Pointer { .. }) => true,

@@ -75,6 +75,7 @@ impl Module {
                 self.expect_type(value, self.pointee_of(pointer)?)?;
                 TypeId::VOID
             }
+            Inst::Br { target } => self.check_blocks(&[target]).map(|()| TypeId::VOID)?,
             _ => self.infer_less_common(inst)?,
         })
     }
@@ -145,7 +146,6 @@ impl Module {
             Inst::Ret { value: Some(value) } | Inst::Resume { value } => {
                 _ = self.data_type_of(value)?
             }
-            Inst::Br { target } => self.check_blocks(&[target])?,
             Inst::CondBr { condition, if_true, if_false } => {
                 self.expect_type(condition, TypeId::I1)?;
                 self.check_blocks(&[if_true, if_false])?;
@@ -177,7 +177,7 @@ impl Module {
         Ok(TypeId::VOID)
     }
 
-    #[inline]
+    #[inline(always)]
     fn infer_call(&self, callee: Value, args: &[Value], convention: u16) -> Result<TypeId> {
         ensure!(convention < 1024, Invalid, "there is no calling convention {convention}");
         let ty = self.checked_type_of(callee)?;
@@ -263,7 +263,7 @@ impl Module {
         scalars_fit && same_lanes
     }
 
-    #[inline]
+    #[inline(always)]
     fn member_at(&self, aggregate: Value, indices: &[u32]) -> Result<TypeId> {
         ensure!(
             (1..=0xffff).contains(&indices.len()),
@@ -291,17 +291,15 @@ impl Module {
         self.check_data_type(pointee).map(|()| pointee)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expect_type(&self, value: Value, expected: TypeId) -> Result<()> {
         let found = self.checked_type_of(value)?;
-        ensure!(
-            found == expected,
-            Type,
-            "expected {}, found {}",
-            self.describe(expected),
-            self.describe(found)
-        );
-        Ok(())
+        if found == expected { Ok(()) } else { Err(self.mismatch(expected, found)) }
+    }
+
+    #[cold]
+    fn mismatch(&self, expected: TypeId, found: TypeId) -> crate::Error {
+        error!(Type, "expected {}, found {}", self.describe(expected), self.describe(found))
     }
 
     fn expect_integer(&self, value: Value) -> Result<()> {
@@ -321,7 +319,7 @@ impl Module {
         self.check_data_type(ty).map(|()| ty)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_data_type(&self, ty: TypeId) -> Result<()> {
         let abstract_type = matches!(
             self.checked_type(ty)?,
@@ -338,12 +336,12 @@ impl Module {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&self, ty: TypeId) -> Type<'_> {
         self.ty(self.scalar_type(ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn lanes(&self, ty: TypeId) -> Option<u32> {
         if let Type::Vector { len, .. } = self.ty(ty) { Some(len) } else { None }
     }

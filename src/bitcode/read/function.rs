@@ -71,6 +71,7 @@ impl Decoder<'_> {
             "the function cannot have {count} blocks"
         );
         self.spend(self.module.signature(function).1.len())?;
+        self.tables.blocks.reserve(count as usize);
         for number in 0..count {
             let addressed = self.tables.forward_blocks.remove(&(function, number));
             let block = addressed.unwrap_or_else(|| self.module.create_block());
@@ -134,9 +135,11 @@ impl Decoder<'_> {
             self.room.left -= 1;
             let first_forward = self.tables.forward_operands.len();
             let (id, ty) = self.read_inst(block, code, fields)?;
-            self.tables.forward_operands[first_forward..]
-                .iter_mut()
-                .for_each(|forward| forward.0 = Some(id));
+            if self.tables.forward_operands.len() > first_forward {
+                self.tables.forward_operands[first_forward..]
+                    .iter_mut()
+                    .for_each(|forward| forward.0 = Some(id));
+            }
             if ty != TypeId::VOID {
                 self.tables.values.push(id.into());
             }

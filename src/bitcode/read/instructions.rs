@@ -56,6 +56,18 @@ impl Decoder<'_> {
                 let op = decode("cast", fields.next()?, CastOp::from_code)?;
                 self.module.append_decoded(block, Inst::Cast { op, value, to })?
             }
+            inst::BR if let &[target] = fields.0 => self
+                .module
+                .append_decoded(block, Inst::Br { target: self.tables.block(target)? })?,
+            inst::COMPARE | inst::OLD_COMPARE => {
+                let lhs = self.typed(fields, 0)?;
+                let rhs = self.relative(fields, self.module.type_of(lhs), 1)?;
+                let predicate = decode("predicate", fields.next()?, Predicate::from_code)?;
+                self.module.append_decoded(
+                    block,
+                    Inst::Compare { predicate, flags: flags(fields), lhs, rhs },
+                )?
+            }
             _ => self.read_other_inst(block, code, fields)?,
         })
     }
@@ -65,12 +77,6 @@ impl Decoder<'_> {
         self.tables.value_list.clear();
         self.tables.block_list.clear();
         let inst = match code {
-            inst::COMPARE | inst::OLD_COMPARE => {
-                let lhs = self.typed(fields, 0)?;
-                let rhs = self.relative(fields, self.module.type_of(lhs), 1)?;
-                let predicate = decode("predicate", fields.next()?, Predicate::from_code)?;
-                Inst::Compare { predicate, flags: flags(fields), lhs, rhs }
-            }
             inst::GEP | inst::OLD_GEP | inst::OLD_IN_BOUNDS_GEP => {
                 let (in_bounds, stated) = match code {
                     inst::GEP => (fields.next()? != 0, fields.optional()),
@@ -202,17 +208,11 @@ impl Decoder<'_> {
             inst::RET => Inst::Ret {
                 value: if fields.is_empty() { None } else { Some(self.typed(fields, 0)?) },
             },
-            inst::BR => {
-                let target = self.tables.block(fields.next()?)?;
-                match fields.optional() {
-                    None => Inst::Br { target },
-                    Some(other) => Inst::CondBr {
-                        if_true: target,
-                        if_false: self.tables.block(other)?,
-                        condition: self.relative(fields, TypeId::I1, 0)?,
-                    },
-                }
-            }
+            inst::BR => Inst::CondBr {
+                if_true: self.tables.block(fields.next()?)?,
+                if_false: self.tables.block(fields.next()?)?,
+                condition: self.relative(fields, TypeId::I1, 0)?,
+            },
             inst::SWITCH => {
                 let (condition, default) =
                     (self.with_stated_type(fields)?, self.tables.block(fields.next()?)?);
@@ -291,11 +291,11 @@ impl Decoder<'_> {
         let super::Tables { values, value_list, .. } = &mut self.tables;
         let mut plain = self.relative_operands;
         value_list.clear();
-        value_list.extend(fixed.iter().zip(params).map(|(&distance, &param)| {
+        for (&distance, &param) in fixed.iter().zip(params) {
             let value = at(values, (values.len() as u64).wrapping_sub(distance));
             plain &= value.is_some() & (param != TypeId::METADATA);
-            value.unwrap_or(callee)
-        }));
+            value_list.push(value.unwrap_or(callee));
+        }
         if !plain {
             self.read_arguments_one_by_one(ty, fixed)?;
         }

@@ -122,6 +122,8 @@ impl Reader {
         check_header(bitcode, self.limits).map_err(|error| error.at(0, None))?;
         self.stream.set_limits(self.limits);
         self.tables.clear();
+        self.tables.reserve_typical(bitcode.len());
+        module.reserve_typical(bitcode.len());
         let mut hints = module.take_hints();
         hints.use_lists.clear();
         hints.symbol_order.clear();
@@ -168,7 +170,7 @@ impl Decoder<'_> {
                 "{} bytes follow the module",
                 self.stream.bits_left() / 8
             );
-            match self.stream.read(record)? {
+            match self.next_entry(record)? {
                 None if module_read => return Ok(()),
                 Some(Entry::Block(block::MODULE)) => {
                     module_read = self.read_module(record).map(|()| true)?
@@ -193,7 +195,7 @@ impl Decoder<'_> {
     fn read_module(&mut self, record: &mut Record) -> Result<()> {
         let mut seen = 0u32;
         loop {
-            let id = match self.stream.read(record)? {
+            let id = match self.next_entry(record)? {
                 Some(Entry::Block(id)) => id,
                 Some(Entry::Record) => {
                     self.read_module_record(record)?;
@@ -237,6 +239,11 @@ impl Decoder<'_> {
         }
     }
 
+    #[inline(never)]
+    fn next_entry(&mut self, record: &mut Record) -> Result<Option<Entry>> {
+        Ok(self.stream.read(record)?)
+    }
+
     /// Reads the next record of a block that has no blocks inside; `false` at its end.
     #[inline(never)]
     fn next_record(&mut self, record: &mut Record) -> Result<bool> {
@@ -263,6 +270,19 @@ impl Decoder<'_> {
 }
 
 impl Tables {
+    /// Makes room so that a typical small module is read without growing anything.
+    fn reserve_typical(&mut self, size: usize) {
+        let size = size.clamp(2048, 1 << 16);
+        self.values.reserve(size / 6);
+        self.file_constants.reserve(size / 24);
+        self.metadata.reserve(128);
+        self.kinds.reserve(24);
+        self.text.reserve(128);
+        self.type_list.reserve(24);
+        self.value_list.reserve(24);
+        self.md_operands.reserve(24);
+    }
+
     #[inline]
     fn ty(&self, number: u64) -> Result<TypeId> {
         fields::at(&self.types, number)

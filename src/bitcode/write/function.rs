@@ -24,7 +24,8 @@ impl Writer {
         self.write_local_metadata(module, module_metadata);
 
         let (has_metadata, mut last_loc) = (module.has_inst_metadata(), None);
-        let mut has_attachments = !module.function(function).attachments.is_empty();
+        let mut position = 0;
+        self.with_attachments.clear();
         for block in module.blocks(function) {
             for inst in module.inst_refs(block) {
                 if self.write_common_inst(module, function, inst, next).is_none() {
@@ -32,7 +33,10 @@ impl Writer {
                 }
                 next += u32::from(inst.ty() != TypeId::VOID);
                 if has_metadata {
-                    has_attachments = has_attachments || !module.attachments(inst.id()).is_empty();
+                    if !module.attachments(inst.id()).is_empty() {
+                        self.with_attachments.push((position, inst.id()));
+                    }
+                    position += 1;
                     if let Some(loc) = module.debug_loc(inst.id()) {
                         self.write_location(loc, last_loc.replace(loc));
                     }
@@ -45,7 +49,7 @@ impl Writer {
         );
 
         self.write_function_names(module, function, index)?;
-        if has_attachments {
+        if !(self.with_attachments.is_empty() && module.function(function).attachments.is_empty()) {
             self.write_attachments(module, function);
         }
         self.write_use_lists(module, Some(function));

@@ -53,23 +53,22 @@ impl Writer {
     }
 
     fn define_metadata_abbrevs(&mut self, module: &Module) -> Abbrevs {
-        let (mut strings, mut locations, mut generics) = (false, false, false);
-        for &id in &self.numbers.metadata {
+        let (mut locations, mut generics) = (false, false);
+        for &id in self.numbers.metadata.iter().take_while(|_| self.numbers.has_debug_nodes) {
             let item = module.metadata(id);
-            strings |= matches!(item, Metadata::String(_));
             locations |= matches!(item, Metadata::Debug { kind: DebugKind::Location, .. });
             generics |= matches!(item, Metadata::Debug { kind: DebugKind::Generic, .. });
         }
         let mut define = |used, ops| if used { self.out.define_abbrev(ops) } else { 0 };
         Abbrevs {
-            string: define(strings, &MD_STRING[..]),
+            string: define(self.numbers.has_strings, &MD_STRING[..]),
             location: define(locations, &MD_LOCATION),
             generic: define(generics, &MD_GENERIC),
             name: define(module.named_metadata().len() > 0, &MD_NAME),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_wrapped_value(&mut self, module: &Module, value: Value) {
         let fields = [self.type_number_of(module, value), self.checked_number(value)];
         self.write_short(metadata::VALUE, fields);
@@ -150,8 +149,17 @@ impl Writer {
     pub(super) fn write_attachments(&mut self, module: &Module, function: FunctionId) {
         self.out.enter_block(block::ATTACHMENTS, 3);
         self.write_attachment(None, &module.function(function).attachments);
-        for (position, inst) in (0..).zip(module.function_insts(function)) {
-            self.write_attachment(Some(position), module.attachments(inst));
+        for index in 0..self.with_attachments.len() {
+            match (
+                self.with_attachments[index].0,
+                module.attachments(self.with_attachments[index].1),
+            ) {
+                (position, &[(kind, node)]) => self.write_short(
+                    metadata::ATTACHMENT,
+                    [position, kind.index() as u32, self.number(node)],
+                ),
+                (position, pairs) => self.write_attachment(Some(position), pairs),
+            }
         }
         self.out.end_block();
     }

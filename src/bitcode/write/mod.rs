@@ -11,7 +11,7 @@ mod tables;
 use alloc::vec::Vec;
 
 use dxil_base::Escaped;
-use dxil_ir::{AttrsId, Module, Named, TypeId, Value};
+use dxil_ir::{AttrsId, InstId, Module, Named, TypeId, Value};
 
 use crate::codes::{block, module};
 use crate::error::{Result, error};
@@ -27,6 +27,8 @@ pub struct Writer {
     wide_fields: Vec<u64>,
     /// The entries of the symbol table being written, each after the start of its name.
     names: Vec<(u64, Named)>,
+    /// The current function's instructions that have attachments, each after its position.
+    with_attachments: Vec<(u32, InstId)>,
     /// The width of a type number in abbreviations.
     type_bits: u8,
     /// The highest value or block number that was written, which shows a use of one that has none.
@@ -56,6 +58,7 @@ impl Writer {
         // Near enough for most modules to need no second allocation.
         bytes.reserve(4096 + 8 * (module.inst_table_len() + self.numbers.metadata.len()));
         self.fields.reserve(32);
+        self.names.reserve(32);
         self.out.restart(core::mem::take(bytes), crate::MAGIC);
         let written = self.write_module(module).and_then(|()| Ok(self.out.check()?));
         *bytes = self.out.take_bytes();
