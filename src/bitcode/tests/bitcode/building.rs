@@ -216,7 +216,7 @@ fn a_module_with_everything_reads_back_as_built() -> Result {
             "INST_PHI",
             "GENERIC_DEBUG",
             "OBJC_PROPERTY",
-            "record string = 'dxil-ms-dx'",
+            "<TRIPLE",
         ] {
             assert!(dump.contains(record), "{record} is missing");
         }
