@@ -4,7 +4,8 @@ use crate::support::{Sandbox, dxil, fixture};
 
 #[test]
 fn blocks_abbreviations_and_records_have_offsets() {
-    let text = dxil(&["dump", &fixture("vs_minimal.default.dxil")]).success().text();
+    let run = dxil(&["dump", &fixture("vs_minimal.default.dxil")]).success();
+    let text = run.text();
     let lines: Vec<_> = text.lines().map(str::trim).collect();
     assert!(lines[1].starts_with("32  block MODULE(8): "), "{}", lines[1]);
     assert_eq!(lines[2], "96    VERSION(1) 1");
