@@ -28,7 +28,15 @@ impl<'a> Layouts<'a> {
         let ty = match module.ty(declared) {
             Type::Array { element, .. } => element,
             _ if buffer.range_size == 1 => declared,
-            _ => return fail!(cx, SmCBufferTemplateTypeMustBeStruct, "{} has {} registers, but its type is not an array of structs", Label(buffer), buffer.range_size),
+            _ => {
+                return fail!(
+                    cx,
+                    SmCBufferTemplateTypeMustBeStruct,
+                    "{} has {} registers, but its type is not an array of structs",
+                    Label(buffer),
+                    buffer.range_size
+                );
+            }
         };
         if !is_struct(module, ty) {
             return fail!(
@@ -76,7 +84,8 @@ impl<'a> Layouts<'a> {
                     fail!(
                         cx,
                         SmCBufferArrayOffsetAlignment,
-                        "an array in {name} starts at offset {offset}, which is not a multiple of {ROW}"
+                        "an array in {name} starts at offset {offset}, which is not a multiple of \
+                         {ROW}"
                     );
                     continue;
                 }
@@ -92,7 +101,8 @@ impl<'a> Layouts<'a> {
                     fail!(
                         cx,
                         SmCBufferElementOverflow,
-                        "the {total} bytes at offset {start} of {name} go past the {} bytes of their struct",
+                        "the {total} bytes at offset {start} of {name} go past the {} bytes of \
+                         their struct",
                         annotation.size
                     );
                 } else if let Some(inner) = inner.filter(|_| size > 0) {

@@ -154,7 +154,9 @@ fn check_parameters(cx: &Context<'_>, function: FunctionId) {
             cx,
             function,
             DeclExtraArgs,
-            "{} has {}, but this has {}", describe_stage(stage), Count(expected.len(), "parameter"),
+            "{} has {}, but this has {}",
+            describe_stage(stage),
+            Count(expected.len(), "parameter"),
             params.len()
         );
     }

@@ -5,11 +5,12 @@ use dxil_ir::{FunctionId, GlobalId, InstId, Linkage, TypeId, Value};
 use hashbrown::HashSet;
 
 use crate::call_graph::CallGraph;
+use crate::code::CodeFacts;
 use crate::context::{Context, GROUP_SHARED_SPACE, describe_stage, has_thread_group};
 use crate::findings::{Place, fail};
 use crate::types::address_space;
 
-pub(crate) fn check(cx: &Context<'_>, graph: &CallGraph) {
+pub(crate) fn check(cx: &Context<'_>, code: &CodeFacts, graph: &CallGraph) {
     let module = cx.module;
     if module.globals().is_empty() {
         return;
@@ -34,7 +35,7 @@ pub(crate) fn check(cx: &Context<'_>, graph: &CallGraph) {
             && module.value_type(global) == TypeId::I32;
 
         if !is_variable && !is_helper_flag && !resources.contains(&global) {
-            if let Some(user) = cx.uses().insts(global).next() {
+            if let Some(&user) = code.global_users.get(&global) {
                 fail!(
                     cx,
                     user,
@@ -43,7 +44,10 @@ pub(crate) fn check(cx: &Context<'_>, graph: &CallGraph) {
                     cx.name(global)
                 );
             }
-        } else if !in_constants.contains(&global) && cx.uses().of(global).is_empty() {
+        } else if !in_constants.contains(&global)
+            && !code.global_users.contains_key(&global)
+            && cx.uses().of(global).is_empty()
+        {
             fail!(cx, DeclUsedInternal, "the global {} is never used", cx.name(global));
         }
         if is_variable {

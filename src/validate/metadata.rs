@@ -139,7 +139,11 @@ fn check_annotation_lists(module: &Module, findings: &Findings) {
     for &list in module.named_nodes("dx.typeAnnotations").unwrap_or_default() {
         match *module.md_operands(list) {
             [kind, _, _, ..] if matches!(integer(module, kind), Some(0 | 1)) => {}
-            [_, _, _, ..] => fail!(findings, MetaWellFormed, "a list in !dx.typeAnnotations is neither of kind 0 (structs) nor 1 (functions)"),
+            [_, _, _, ..] => fail!(
+                findings,
+                MetaWellFormed,
+                "a list in !dx.typeAnnotations is neither of kind 0 (structs) nor 1 (functions)"
+            ),
             _ => fail!(findings, MetaWellFormed, "a list in !dx.typeAnnotations annotates nothing"),
         }
     }
@@ -167,7 +171,8 @@ fn check_wave_size_tags(module: &Module, findings: &Findings, model: ShaderModel
                 fail!(
                     findings,
                     SmWaveSizeRangeNeedsSM68Plus,
-                    "{name} has a wave size range, which needs shader model 6.8, but this is {model}"
+                    "{name} has a wave size range, which needs shader model 6.8, but this is \
+                     {model}"
                 );
             }
             if sizes.len() != 3 {
@@ -183,7 +188,8 @@ fn check_wave_size_tags(module: &Module, findings: &Findings, model: ShaderModel
                 fail!(
                     findings,
                     SmWaveSizeNeedsSM66or67,
-                    "{name} has the wave size tag of shader models 6.6 and 6.7, but this is {model}"
+                    "{name} has the wave size tag of shader models 6.6 and 6.7, but this is \
+                     {model}"
                 );
             }
             if sizes.len() != 1 {

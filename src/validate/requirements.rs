@@ -137,7 +137,8 @@ fn check_entry(
                 cx,
                 at,
                 SmIncompatibleThreadGroupDim,
-                "this needs derivatives, but the {x}x{y}x{z} threads of {name} are neither a row of fours nor even in x and y"
+                "this needs derivatives, but the {x}x{y}x{z} threads of {name} are neither a row \
+                 of fours nor even in x and y"
             );
         }
     }

@@ -147,10 +147,20 @@ fn check_view(cx: &Context<'_>, view: &Resource) {
         match cx.module.ty(ty) {
             Type::Struct { fields: &[element, ..], .. } => {
                 if !is_small_vector(cx, element) && cx.size_of(element) > 16 {
-                    fail!(cx, MetaTextureType, "an element of {name} takes {} bytes, but at most 16 fit", cx.size_of(element));
+                    fail!(
+                        cx,
+                        MetaTextureType,
+                        "an element of {name} takes {} bytes, but at most 16 fit",
+                        cx.size_of(element)
+                    );
                 }
             }
-            _ => fail!(cx, MetaTextureType, "{name} has the type {}, not a struct that starts with its element", cx.module.describe(ty)),
+            _ => fail!(
+                cx,
+                MetaTextureType,
+                "{name} has the type {}, not a struct that starts with its element",
+                cx.module.describe(ty)
+            ),
         }
     }
 }

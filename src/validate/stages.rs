@@ -281,7 +281,12 @@ fn check_tessellation_factors(cx: &Context<'_>, entry: &Entry<'_>, domain: Domai
         Domain::TRI => (3, 1),
         Domain::QUAD => (4, 2),
         _ => {
-            return fail!(cx, at, SmValidDomain, "the domain is {domain}, not isoline, tri or quad");
+            return fail!(
+                cx,
+                at,
+                SmValidDomain,
+                "the domain is {domain}, not isoline, tri or quad"
+            );
         }
     };
     let constants = &entry.signatures.patch_constant_or_primitive;
@@ -298,7 +303,8 @@ fn check_tessellation_factors(cx: &Context<'_>, entry: &Entry<'_>, domain: Domai
                 cx,
                 at,
                 SmInsideTessFactorSizeMatchDomain,
-                "SV_InsideTessFactor is {rows} by {columns}, but the {domain} domain needs {inside} by 1"
+                "SV_InsideTessFactor is {rows} by {columns}, but the {domain} domain needs \
+                 {inside} by 1"
             );
         }
     }
@@ -427,7 +433,8 @@ fn check_mesh(cx: &Context<'_>, entry: &Entry<'_>) {
             cx,
             at,
             SmMeshTotalSigRowCount,
-            "a vertex takes {vertex_rows} rows and a primitive {primitive_rows}, but at most {MOST_ROWS} fit together"
+            "a vertex takes {vertex_rows} rows and a primitive {primitive_rows}, but at most \
+             {MOST_ROWS} fit together"
         );
     }
 
@@ -450,7 +457,8 @@ fn check_mesh(cx: &Context<'_>, entry: &Entry<'_>) {
             cx,
             at,
             SmMeshShaderInOutSize,
-            "the outputs take {output} bytes and the payload {}, but at most {MOST_BYTES} fit together",
+            "the outputs take {output} bytes and the payload {}, but at most {MOST_BYTES} fit \
+             together",
             mesh.payload_size
         );
     }

@@ -124,7 +124,7 @@ impl Validator {
         let graph = CallGraph::new(std::mem::take(&mut code.calls));
         call_graph::check(cx, &graph, &code.control_point_loads);
         functions::check(cx, &code);
-        globals::check(cx, &graph);
+        globals::check(cx, &code, &graph);
         types::check_vector_lengths(cx);
         for (entry, used) in cx.entries.iter().zip(&code.signature_use) {
             stages::check(cx, entry);

@@ -18,7 +18,12 @@ fn a_valid_shader_says_so() {
 fn an_invalid_shader_gets_its_findings_and_exit_code_1() {
     let run = Sandbox::new().pipe(&["validate", "-"], &broken());
     assert_eq!(run.code, Some(1));
-    for text in ["<stdin>: error[INSTR.OLOAD]: Sin is not defined for double", "\n  in main: %", "/Zi", "invalid, 1 error\n"] {
+    for text in [
+        "<stdin>: error[INSTR.OLOAD]: Sin is not defined for double",
+        "\n  in main: %",
+        "/Zi",
+        "invalid, 1 error\n",
+    ] {
         assert!(run.text().contains(text), "{}", run.text());
     }
 }
@@ -28,7 +33,10 @@ fn a_warning_does_not_fail() {
     let mut bytes = read(fixture("vs_minimal.default.dxil"));
     bytes[4] ^= 1;
     let line = Sandbox::new().pipe(&["validate", "--json", "-"], &bytes).success().json();
-    assert_eq!((&line["valid"], &line["findings"][0]["severity"]), (&true.into(), &"warning".into()));
+    assert_eq!(
+        (&line["valid"], &line["findings"][0]["severity"]),
+        (&true.into(), &"warning".into())
+    );
 }
 
 #[test]
@@ -43,9 +51,14 @@ fn each_file_of_a_folder_gets_a_json_line() {
 
     let summary = |line: &str| {
         let line: serde_json::Value = serde_json::from_str(line).unwrap();
-        format!("{} {} {}", line["path"], line["valid"], line["findings"][0]["rule"]).replace("\\\\", "/")
+        format!("{} {} {}", line["path"], line["valid"], line["findings"][0]["rule"])
+            .replace("\\\\", "/")
     };
-    let expected = [r#""in/a.dxil" true null"#, r#""in/b.dxil" false "INSTR.OLOAD""#, r#""in/c.dxil" false "CONTAINER.CONTENTINVALID""#];
+    let expected = [
+        r#""in/a.dxil" true null"#,
+        r#""in/b.dxil" false "INSTR.OLOAD""#,
+        r#""in/c.dxil" false "CONTAINER.CONTENTINVALID""#,
+    ];
     assert_eq!(run.text().lines().map(summary).collect::<Vec<_>>(), expected);
 }
 
@@ -54,7 +67,10 @@ fn listings_and_bare_bitcode_are_checked_as_modules() {
     let (sandbox, shader) = (Sandbox::new(), fixture("ps_pbr.default.dxil"));
     sandbox.run(&["extract", &shader, "--bitcode", "-o", "a.bc"]).success();
     sandbox.run(&["dis", &shader, "-o", "a.ll"]).success();
-    assert_eq!(sandbox.run(&["validate", "a.bc", "a.ll"]).success().text(), "a.bc: valid\na.ll: valid\n");
+    assert_eq!(
+        sandbox.run(&["validate", "a.bc", "a.ll"]).success().text(),
+        "a.bc: valid\na.ll: valid\n"
+    );
 }
 
 #[test]

@@ -159,7 +159,8 @@ impl Walker<'_> {
                             break "lacks the number of times to unroll";
                         }
                         _ => {
-                            break "has a directive other than unroll.full, unroll.disable and unroll.count";
+                            break "has a directive other than unroll.full, unroll.disable and \
+                                   unroll.count";
                         }
                     }
                 }

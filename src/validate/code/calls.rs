@@ -4,6 +4,8 @@ use dxil_ir::{FunctionId, InstId, Module, Type, TypeId, Value};
 use dxil_ops::{DxStruct, Op, OpInfo, OpType};
 
 use super::Walker;
+use super::instructions::is_plain_type;
+use crate::context::{Context, describe_stage};
 use crate::findings::{Name, fail};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,16 +37,35 @@ impl Kind {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Callee {
     pub(super) kind: Kind,
+    /// Whether its result is a scalar, or a struct that can be taken apart in any way.
+    has_plain_result: bool,
+    /// Whether it may be given a pointer or a user's struct.
+    takes_aggregates: bool,
     /// A bit for each opcode that this is known to be the right function for.
     serves: [u64; 5],
     /// A bit for each argument after the opcode that is some kind of handle.
     handles: u32,
 }
 
-pub(super) fn classify(module: &Module) -> Vec<Callee> {
+pub(super) fn classify(cx: &Context<'_>) -> Vec<Callee> {
+    let module = cx.module;
     let mut callees = vec![Callee::default(); module.function_table_len()];
     for &function in module.functions() {
-        callees[function.index()].kind = Kind::of(module, function);
+        let (kind, (result, params)) = (Kind::of(module, function), module.signature(function));
+        let is_result_struct = || {
+            cx.is_operation_result(result)
+                && !matches!(
+                    module.struct_name(result),
+                    Some(b"dx.types.Dimensions" | b"dx.types.Handle")
+                )
+        };
+        callees[function.index()] = Callee {
+            kind,
+            has_plain_result: is_plain_type(result) || result != TypeId::VOID && is_result_struct(),
+            takes_aggregates: kind != Kind::Operation
+                || params.iter().any(|&ty| module.pointee(ty).is_some()),
+            ..Callee::default()
+        };
     }
     callees
 }
@@ -53,7 +74,12 @@ impl Walker<'_> {
     #[inline]
     pub(super) fn check_call(&mut self, id: InstId, callee: FunctionId, args: &[Value]) {
         self.facts.called[callee.index()] = true;
-        match (self.callees[callee.index()].kind, args) {
+        let Callee { kind, has_plain_result, takes_aggregates, .. } = self.callees[callee.index()];
+        self.is_plain[id.into()] = has_plain_result;
+        if takes_aggregates {
+            args.iter().for_each(|&arg| self.note_use(id, arg));
+        }
+        match (kind, args) {
             (Kind::Operation, [opcode, args @ ..]) => {
                 self.check_operation_call(id, callee, *opcode, args)
             }
@@ -62,6 +88,7 @@ impl Walker<'_> {
         }
     }
 
+    #[inline]
     fn check_operation_call(
         &mut self,
         id: InstId,
@@ -99,7 +126,7 @@ impl Walker<'_> {
                 id,
                 SmOpcode,
                 "{op} cannot be used in {}",
-                crate::context::describe_stage(self.stage)
+                describe_stage(self.stage)
             );
         }
         let mut handles = self.callees[callee.index()].handles;
@@ -164,7 +191,8 @@ impl Walker<'_> {
             fail!(
                 cx,
                 id,
-                InstrOload, "{} lacks the parameters or the result of {op}",
+                InstrOload,
+                "{} lacks the parameters or the result of {op}",
                 cx.name(callee)
             );
             misnamed();

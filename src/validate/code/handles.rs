@@ -3,16 +3,14 @@
 use std::fmt;
 
 use dxil_base::{ComponentType, ResourceClass, ResourceKind};
-use dxil_ir::{CastOp, Inst, InstId, Type, Value};
+use dxil_ir::{InstId, Type, Value};
 use dxil_metadata::{Resource, ResourceBinding, ResourceProperties};
 use dxil_ops::{DxStruct, Op, OpInfo, OpType};
-use hashbrown::HashMap;
 
 use super::Walker;
 use super::calls::Kind;
-use super::instructions::definition;
-use crate::context::Context;
-use crate::findings::{Place, fail};
+
+use crate::findings::fail;
 use crate::resources::Label;
 use crate::types::unpacked;
 
@@ -63,51 +61,6 @@ impl fmt::Display for Handle {
     }
 }
 
-/// Follows each of a library's resources from its global through indexing and loading.
-pub(super) fn follow_resource_globals(cx: &Context<'_>) -> HashMap<Value, ResourceProperties> {
-    let (module, mut found, mut pending) = (cx.module, HashMap::new(), Vec::new());
-    if !cx.is_library {
-        return found;
-    }
-    for resource in cx.metadata.resources.iter() {
-        let properties = ResourceProperties::of_resource(module, resource);
-        pending.push(resource.global(module).map_or(resource.symbol, Value::from));
-        while let Some(value) = pending.pop() {
-            if let Some(earlier) = found.insert(value, properties) {
-                if earlier != properties {
-                    fail!(
-                        cx,
-                        InstrResourceMapToSingleEntry,
-                        "{} shares its global with a different resource",
-                        Label(resource)
-                    );
-                }
-                continue;
-            }
-            for user in cx.uses().of(value).iter().map(|found| found.user) {
-                match definition(module, user) {
-                    Some(Inst::GetElementPtr { .. } | Inst::Load { .. }) => pending.push(user),
-                    Some(Inst::Call { .. }) => {}
-                    Some(Inst::Cast { op: CastOp::BitCast, .. })
-                        if cx.uses().of(user).is_empty() => {}
-                    other => {
-                        let place = user.as_inst().map_or(Place::Shader, Place::Inst);
-                        let what = other.map_or("a constant", |inst| inst.name());
-                        fail!(
-                            cx,
-                            place,
-                            InstrResourceUser,
-                            "{} goes to {what}, but can only be indexed, loaded and made into a handle",
-                            Label(resource)
-                        );
-                    }
-                }
-            }
-        }
-    }
-    found
-}
-
 impl<'a> Walker<'a> {
     /// The operation that gives `value`, and its arguments after the opcode.
     #[inline]
@@ -128,12 +81,13 @@ impl<'a> Walker<'a> {
             Some((Op::ANNOTATE_HANDLE, &[_, properties])) => {
                 ResourceProperties::decode(self.module, properties)
             }
-            Some((Op::CREATE_HANDLE_FOR_LIB, [loaded])) => {
-                self.loaded_resources.get(loaded).copied()
+            Some((Op::CREATE_HANDLE_FOR_LIB, &[loaded])) => {
+                self.resources.behind(self.module, loaded)
             }
-            Some((Op::CREATE_HANDLE, &[class, range, ..])) if !self.cx.is_library => self
-                .declared(class, range)
-                .map(|resource| ResourceProperties::of_resource(self.module, resource)),
+            Some((Op::CREATE_HANDLE, &[class, range, ..])) => {
+                let ids = self.module.as_int(class).zip(self.module.as_int(range));
+                ids.and_then(|(class, range)| self.resources.of_range(class, range))
+            }
             _ => None,
         })
     }

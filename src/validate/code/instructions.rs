@@ -2,27 +2,32 @@
 
 use dxil_ir::{
     AttrKind, AttrSlot, Attribute, BinOp, CastOp, Constant, Inst, InstId, Module, Type, TypeId,
-    Value,
+    Value, ValueTable,
 };
 
 use super::Walker;
 use super::calls::Kind;
-use crate::context::{GENERIC_SPACE, GROUP_SHARED_SPACE, NODE_RECORD_SPACE};
+use crate::context::{GENERIC_SPACE, GROUP_SHARED_SPACE, NODE_RECORD_SPACE, is_mesh_stage};
 use crate::findings::fail;
 use crate::types::{address_space, is_struct, without_arrays};
 
 impl Walker<'_> {
     pub(super) fn check_instruction(&mut self, id: InstId) {
         let (cx, module) = (self.cx, self.module);
-        let inst = module.inst(id);
+        let (inst, operands) = (module.inst(id), module.operands(id));
         if let Some(reason) = self.why_forbidden(id, inst) {
+            operands.iter().for_each(|&operand| self.note_use(id, operand));
             return fail!(cx, id, InstrAllowed, "{} {reason}", inst.name());
         }
-        self.check_operands(id, inst);
-
+        for (position, &operand) in operands.iter().enumerate() {
+            if !self.is_plain[operand] {
+                self.check_operand(id, position, operand);
+            }
+        }
         let ty = module.type_of(id);
-        let is_plain = matches!(ty, TypeId::FLOAT | TypeId::I32 | TypeId::I1 | TypeId::VOID);
-        if !is_plain {
+        if is_plain_type(ty) {
+            self.is_plain[id.into()] = true;
+        } else if ty != TypeId::VOID {
             self.check_result_type(id, inst, ty);
         }
         match inst {
@@ -61,7 +66,8 @@ impl Walker<'_> {
                         cx,
                         id,
                         InstrNoGenericPtrAddrSpaceCast,
-                        "the cast is from address space {from} to {to}, but one of them must be {GENERIC_SPACE}"
+                        "the cast is from address space {from} to {to}, but one of them must be \
+                         {GENERIC_SPACE}"
                     );
                 }
             }
@@ -78,7 +84,7 @@ impl Walker<'_> {
     #[inline]
     fn why_forbidden(&self, id: InstId, inst: Inst<'_>) -> Option<&'static str> {
         let cx = self.cx;
-        let is_relaxed = || cx.is_library || crate::context::is_mesh_stage(cx.kind);
+        let is_relaxed = || cx.is_library || is_mesh_stage(cx.kind);
         match inst {
             Inst::ExtractElement { .. }
             | Inst::InsertElement { .. }
@@ -109,51 +115,62 @@ impl Walker<'_> {
         })
     }
 
-    #[inline]
-    fn check_operands(&mut self, id: InstId, inst: Inst<'_>) {
+    fn check_operand(&mut self, id: InstId, position: usize, operand: Value) {
         let (cx, module) = (self.cx, self.module);
-        let operands = module.operands(id);
-        for (position, &operand) in operands.iter().enumerate() {
-            match module.as_constant(operand) {
-                Some(Constant::Undef) => {
-                    let is_harmless = match inst {
-                        Inst::Phi { .. } => true,
-                        Inst::InsertElement { vector: value, .. }
-                        | Inst::ShuffleVector { rhs: value, .. }
-                        | Inst::Store { value, .. } => operand == value,
-                        _ => false,
-                    };
-                    if !is_harmless {
-                        fail!(
-                            cx,
-                            id,
-                            InstrNoReadingUninitialized,
-                            "operand {position} of {} is undefined",
-                            inst.name()
-                        );
-                    }
+        let name = || module.inst(id).name();
+        match module.as_constant(operand) {
+            Some(Constant::Undef) => {
+                let is_harmless = match module.inst(id) {
+                    Inst::Phi { .. } => true,
+                    Inst::InsertElement { vector: value, .. }
+                    | Inst::ShuffleVector { rhs: value, .. }
+                    | Inst::Store { value, .. } => operand == value,
+                    _ => false,
+                };
+                if !is_harmless {
+                    fail!(
+                        cx,
+                        id,
+                        InstrNoReadingUninitialized,
+                        "operand {position} of {} is undefined",
+                        name()
+                    );
                 }
-                Some(Constant::Expr(_)) => {
-                    let parts =
-                        operand.as_const().map_or(&[][..], |id| module.constant_operands(id));
-                    if parts.iter().any(|&part| module.is_undef(part)) {
-                        fail!(
-                            cx,
-                            id,
-                            InstrNoReadingUninitialized,
-                            "operand {position} of {} is computed from an undefined value",
-                            inst.name()
-                        );
-                    }
+            }
+            Some(Constant::Expr(_)) => {
+                let parts = operand.as_const().map_or(&[][..], |id| module.constant_operands(id));
+                if parts.iter().any(|&part| module.is_undef(part)) {
+                    fail!(
+                        cx,
+                        id,
+                        InstrNoReadingUninitialized,
+                        "operand {position} of {} is computed from an undefined value",
+                        name()
+                    );
                 }
-                _ => self.facts.takes_function_address |= operand.as_function().is_some(),
             }
-            match module.type_of(operand) {
-                TypeId::FLOAT | TypeId::I32 => {}
-                TypeId::I8 => fail!(cx, id, TypesI8, "{} cannot take an i8", inst.name()),
-                ty if matches!(module.ty(ty), Type::Int(_)) => cx.check_stored_type(ty, id.into()),
-                _ => {}
-            }
+            _ => {}
+        }
+        let ty = module.type_of(operand);
+        match module.ty(ty) {
+            Type::Int(8) => fail!(cx, id, TypesI8, "{} cannot take an i8", name()),
+            Type::Int(_) => cx.check_stored_type(ty, id.into()),
+            _ => self.note_use(id, operand),
+        }
+    }
+
+    /// Applies the rules about what a value goes to. Doing so from the user's side spares most
+    /// modules a table of uses.
+    pub(super) fn note_use(&mut self, id: InstId, operand: Value) {
+        if let Some(global) = operand.as_global() {
+            self.facts.global_users.entry(global).or_insert(id);
+        }
+        self.facts.takes_function_address |= operand.as_function().is_some();
+        if Some(self.module.type_of(operand)) == self.dimensions {
+            self.check_use_of_dimensions(id, operand);
+        }
+        if self.cx.is_library {
+            self.resources.note_use(self.module, id, operand);
         }
     }
 
@@ -182,7 +199,8 @@ impl Walker<'_> {
                 cx,
                 id,
                 InstrFailToResloveTGSMPointer,
-                "this groupshared pointer does not lead back to one global through getelementptr and bitcast"
+                "this groupshared pointer does not lead back to one global through getelementptr \
+                 and bitcast"
             );
         }
     }
@@ -283,7 +301,8 @@ impl Walker<'_> {
                 cx,
                 id,
                 InstrAtomicOpNonGroupsharedOrRecord,
-                "the atomic is in address space {address_space}, which is neither groupshared nor record memory"
+                "the atomic is in address space {address_space}, which is neither groupshared nor \
+                 record memory"
             );
         }
         if let Some(global) = self.origin(pointer).as_global()
@@ -325,6 +344,23 @@ impl Walker<'_> {
         self.origins.extend(path.into_iter().map(|step| (step, pointer)));
         pointer
     }
+}
+
+/// Whether no rule is about this type.
+#[inline]
+pub(super) fn is_plain_type(ty: TypeId) -> bool {
+    use TypeId as T;
+    matches!(ty, T::HALF | T::FLOAT | T::DOUBLE | T::I1 | T::I16 | T::I32 | T::I64)
+}
+
+/// Marks the constants that any instruction can take.
+pub(super) fn find_plain_constants(module: &Module) -> ValueTable<bool> {
+    let mut is_plain = ValueTable::new(module, false);
+    for id in module.constants() {
+        let is_number = matches!(module.constant(id), Constant::Int(_) | Constant::Float(_));
+        is_plain[id.into()] = is_number && is_plain_type(module.type_of(id));
+    }
+    is_plain
 }
 
 /// The operation behind an instruction or a constant expression.

@@ -121,7 +121,8 @@ impl Walker<'_> {
                 cx,
                 dispatch,
                 SmAmplificationShaderPayloadSizeDeclared,
-                "the payload takes {measured} bytes and {declared} are declared, but {} is the least",
+                "the payload takes {measured} bytes and {declared} are declared, but {} is the \
+                 least",
                 cx.size_of(pointer)
             );
         } else if declared < measured {
@@ -137,7 +138,8 @@ impl Walker<'_> {
                 cx,
                 dispatch,
                 SmAmplificationShaderPayloadSize,
-                "the payload takes {measured} bytes and {declared} are declared, but at most {LARGEST_PAYLOAD} fit"
+                "the payload takes {measured} bytes and {declared} are declared, but at most \
+                 {LARGEST_PAYLOAD} fit"
             );
         }
     }

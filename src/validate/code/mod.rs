@@ -1,18 +1,20 @@
 //! The rules for function bodies, applied in one pass over the instructions.
 
 mod attachments;
+mod buffers;
 mod calls;
 mod handles;
 mod instructions;
 mod mesh;
 mod nodes;
 mod operations;
-mod resource_access;
+mod resources;
 mod signature_access;
+mod textures;
 
 use dxil_base::ShaderKind;
-use dxil_ir::{FunctionId, InstId, Module, Value};
-use dxil_metadata::ResourceProperties;
+use dxil_ir::{FunctionId, GlobalId, InstId, Module, TypeId, Value, ValueTable};
+use dxil_ops::{DxStruct, Op};
 use hashbrown::{HashMap, HashSet};
 
 use crate::context::Context;
@@ -29,6 +31,8 @@ pub(crate) struct CodeFacts {
     pub(crate) calls: Vec<(FunctionId, FunctionId)>,
     /// Whether an instruction has a function as a plain operand.
     pub(crate) takes_function_address: bool,
+    /// The first instruction that has each global as an operand.
+    pub(crate) global_users: HashMap<GlobalId, InstId>,
     /// What each entry point does with its signatures.
     pub(crate) signature_use: Vec<SignatureUse>,
     /// The calls of `LoadOutputControlPoint`.
@@ -41,8 +45,11 @@ struct Walker<'a> {
     facts: CodeFacts,
     callees: Vec<calls::Callee>,
     attachments: attachments::State,
-    /// The resource behind each load from a library's resource globals.
-    loaded_resources: HashMap<Value, ResourceProperties>,
+    /// The values that no rule about operands applies to, as far as the pass has come.
+    is_plain: ValueTable<bool>,
+    resources: resources::Resources,
+    /// The struct that `GetDimensions` returns.
+    dimensions: Option<TypeId>,
     /// Whether the counter of each UAV range was first seen going up.
     counter_directions: HashMap<u64, bool>,
     /// What pointers are derived from.
@@ -53,7 +60,7 @@ struct Walker<'a> {
     function: FunctionId,
     stage: ShaderKind,
     /// The calls in this function that have rules about their order.
-    ordered: Vec<(dxil_ops::Op, InstId)>,
+    ordered: Vec<(Op, InstId)>,
 }
 
 pub(crate) fn check(cx: &Context<'_>) -> CodeFacts {
@@ -63,15 +70,17 @@ pub(crate) fn check(cx: &Context<'_>) -> CodeFacts {
         signature_use: cx.entries.iter().map(SignatureUse::new).collect(),
         ..CodeFacts::default()
     };
-    let loaded_resources = handles::follow_resource_globals(cx);
+    let resources = resources::Resources::new(cx);
     let Some(&function) = module.functions().first() else { return facts };
     let mut walker = Walker {
         cx,
         module,
         facts,
-        callees: calls::classify(module),
+        callees: calls::classify(cx),
         attachments: attachments::State::default(),
-        loaded_resources,
+        is_plain: instructions::find_plain_constants(module),
+        resources,
+        dimensions: module.struct_by_name(DxStruct::Dimensions.name()),
         counter_directions: HashMap::new(),
         origins: HashMap::new(),
         dimension_phis: HashSet::new(),
@@ -83,6 +92,7 @@ pub(crate) fn check(cx: &Context<'_>) -> CodeFacts {
     {
         walker.check_body(function);
     }
+    walker.resources.check_users(cx);
     walker.facts
 }
 

@@ -314,7 +314,8 @@ impl Walker<'_> {
                 self.cx,
                 id,
                 DeclAllowOpacityMicromapsExpectedGivenForceOMM2State,
-                "the ray flags {:#x} force two-state micromaps, but the query flags do not allow micromaps",
+                "the ray flags {:#x} force two-state micromaps, but the query flags do not allow \
+                 micromaps",
                 flags(ray)
             );
         }
@@ -366,7 +367,8 @@ impl Walker<'_> {
                         cx,
                         id,
                         InstrResourceKindForTraceRay,
-                        "the ray is traced through a resource of kind {kind}, not an acceleration structure"
+                        "the ray is traced through a resource of kind {kind}, not an acceleration \
+                         structure"
                     );
                 }
             }

@@ -182,7 +182,8 @@ impl<'a> Walker<'a> {
                 cx,
                 id,
                 InstrOperandRange,
-                "{element} has {}, so there is no row {row}", Count(element.rows, "row")
+                "{element} has {}, so there is no row {row}",
+                Count(element.rows, "row")
             );
         }
         let Some(column) = self.constant_argument(id, "column", column) else {
@@ -196,7 +197,8 @@ impl<'a> Walker<'a> {
                 cx,
                 id,
                 InstrOperandRange,
-                "{element} has {}, so there is no column {column}", Count(element.columns, "column")
+                "{element} has {}, so there is no column {column}",
+                Count(element.columns, "column")
             );
         } else if signature == SignatureKind::Output {
             used.outputs[index] |= bit;
@@ -257,7 +259,8 @@ impl<'a> Walker<'a> {
                     cx,
                     id,
                     InstrAttributeAtVertexNoInterpolation,
-                    "{input} is read at a vertex, so its interpolation must be constant, not {mode}"
+                    "{input} is read at a vertex, so its interpolation must be constant, not \
+                     {mode}"
                 );
             }
             return;

@@ -68,7 +68,8 @@ pub(crate) fn check_directory(container: &Container<'_>, findings: &Findings) {
         fail!(
             findings,
             ExtraDigest,
-            "the digest {stored} is not that of the contents, so Direct3D will refuse the shader until it is signed again"
+            "the digest {stored} is not that of the contents, so Direct3D will refuse the shader \
+             until it is signed again"
         );
     }
 }

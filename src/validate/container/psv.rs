@@ -100,9 +100,17 @@ fn compare(cx: &Context<'_>, mut stored: PipelineState, expected: &PipelineState
             .for_each(|element| element.name.clear());
         fields.compare_lists(what, elements, expected.signature(kind));
     }
-    if !fields.differ && stored.dependencies != expected.dependencies && !view_id_state_fits(cx, expected) {
+    if !fields.differ
+        && stored.dependencies != expected.dependencies
+        && !view_id_state_fits(cx, expected)
+    {
         // DXC copies such tables into PSV0 unchecked, so there is no telling what they should be.
-        fail!(cx, ExtraViewIdState, "dx.viewIdState is not sized for the signatures, so the dependency tables of PSV0 cannot be trusted");
+        fail!(
+            cx,
+            ExtraViewIdState,
+            "dx.viewIdState is not sized for the signatures, so the dependency tables of PSV0 \
+             cannot be trusted"
+        );
     } else if !fields.differ {
         for &table in MaskTable::ALL {
             fields.compare_lists(
@@ -121,8 +129,14 @@ fn view_id_state_fits(cx: &Context<'_>, expected: &PipelineState) -> bool {
     words.is_empty()
         || ViewIdState::from_words(words, cx.kind, info.uses_view_id).is_ok_and(|state| {
             fills(state.input_scalars, info.input_vectors)
-                && state.outputs.iter().zip(info.output_vectors).all(|(output, vectors)| fills(output.scalars, vectors))
-                && state.patch_constant_or_primitive.is_none_or(|third| fills(third.scalars, info.patch_or_primitive_vectors))
+                && state
+                    .outputs
+                    .iter()
+                    .zip(info.output_vectors)
+                    .all(|(output, vectors)| fills(output.scalars, vectors))
+                && state
+                    .patch_constant_or_primitive
+                    .is_none_or(|third| fills(third.scalars, info.patch_or_primitive_vectors))
         })
 }
 
@@ -210,7 +224,12 @@ impl<'a> Layout<'a> {
         sizes.into_iter().all(|(what, stored, proper)| match stored.zip(proper) {
             Some((stored, proper)) if stored != proper => {
                 let validator = cx.metadata.validator_version;
-                fail!(cx, ContainerContentMatches, "a PSV0 {what} has {stored} bytes, but for validator {validator} it has {proper}");
+                fail!(
+                    cx,
+                    ContainerContentMatches,
+                    "a PSV0 {what} has {stored} bytes, but for validator {validator} it has \
+                     {proper}"
+                );
                 false
             }
             _ => true,

@@ -291,7 +291,8 @@ impl Bindings {
         if self.flags.intersects(denial) && !resources.is_empty() {
             incompatible!(
                 cx,
-                "the root signature denies the {stage} stage access, but the shader has {}", Count(resources.len(), "resource")
+                "the root signature denies the {stage} stage access, but the shader has {}",
+                Count(resources.len(), "resource")
             );
         }
         self.registers.retain(|registers| {
@@ -308,7 +309,8 @@ impl Bindings {
                 Some(item @ Item::Descriptor(_)) if !fits_root_descriptor(resource) => {
                     incompatible!(
                         cx,
-                        "{item} is a root descriptor, which cannot hold the format or counter of {}",
+                        "{item} is a root descriptor, which cannot hold the format or counter of \
+                         {}",
                         Label(resource)
                     );
                 }

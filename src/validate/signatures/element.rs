@@ -184,7 +184,8 @@ impl<'a> Element<'a> {
                         cx,
                         at,
                         SmConstantInterpMode,
-                        "{self} belongs to a primitive, so its interpolation must be constant, not {mode}"
+                        "{self} belongs to a primitive, so its interpolation must be constant, \
+                         not {mode}"
                     );
                 }
             }

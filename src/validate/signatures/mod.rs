@@ -25,7 +25,8 @@ pub(crate) fn check(cx: &Context<'_>, entry: &Entry<'_>, used: &SignatureUse) {
             cx,
             entry.function,
             SmRayShaderSignatures,
-            "{} has no signatures, but this has {}", Count(count, "element"),
+            "{} has no signatures, but this has {}",
+            Count(count, "element"),
             describe_stage(entry.kind)
         );
     }
@@ -34,7 +35,8 @@ pub(crate) fn check(cx: &Context<'_>, entry: &Entry<'_>, used: &SignatureUse) {
             cx,
             entry.function,
             SmCSNoSignatures,
-            "a compute shader has no signatures, but this has {}", Count(count, "element")
+            "a compute shader has no signatures, but this has {}",
+            Count(count, "element")
         );
     }
     for kind in SignatureKind::ALL.into_iter().filter(|&kind| !entry.signatures[kind].is_empty()) {
@@ -125,7 +127,8 @@ fn check_signature(
                         cx,
                         at,
                         MetaClipCullMaxComponents,
-                        "with {element}, clip and cull distances take {} components, but at most 8 fit",
+                        "with {element}, clip and cull distances take {} components, but at most \
+                         8 fit",
                         stream.clip_components
                     );
                 }
@@ -245,7 +248,8 @@ fn check_pixel_shader(cx: &Context<'_>, entry: &Entry<'_>) {
             cx,
             entry.function,
             SmPSConsistentInterp,
-            "with {depth}, the position must be noperspective_centroid or noperspective_sample, not {}",
+            "with {depth}, the position must be noperspective_centroid or noperspective_sample, \
+             not {}",
             position.interpolation
         );
     }
@@ -269,7 +273,8 @@ fn check_outputs_are_written(cx: &Context<'_>, entry: &Entry<'_>, used: &Signatu
                 cx,
                 entry.function,
                 SmUndefinedOutput,
-                "{element} has {}, but the mask of those written is {written:#06b}", Count(element.columns, "column")
+                "{element} has {}, but the mask of those written is {written:#06b}",
+                Count(element.columns, "column")
             );
         }
         if element.kind == Some(S::POSITION)

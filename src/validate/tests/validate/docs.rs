@@ -10,7 +10,8 @@ fn the_manual_lists_every_rule() {
     let mut rules = Rule::ALL.to_vec();
     rules.sort_by_key(|rule| rule.id());
     let row = |rule: &Rule| {
-        let severity = rule.severity().map_or("never reported".into(), |severity| severity.to_string());
+        let severity =
+            rule.severity().map_or("never reported".into(), |severity| severity.to_string());
         format!("| `{rule}` | {severity} | {} |\n", rule.summary())
     };
     let table: String = rules.iter().map(row).collect();

@@ -18,8 +18,8 @@ fn a_finding_has_values_a_place_and_a_hint() {
     assert_eq!((finding.function_index, finding.instruction_index), (Some(0), Some(2)));
     assert_eq!(
         finding.to_string(),
-        "error[INSTR.OPERANDRANGE]: the input POSITION has 1 row, so there is no row 7\n  \
-         in main: %3 = call float @dx.op.loadInput.f32(i32 4, i32 0, i32 7, i8 2, i32 undef)\n  \
+        "error[INSTR.OPERANDRANGE]: the input POSITION has 1 row, so there is no row 7\n  in \
+         main: %3 = call float @dx.op.loadInput.f32(i32 4, i32 0, i32 7, i8 2, i32 undef)\n  \
          hint: compile with /Zi /Qembed_debug to see the source line"
     );
 }
@@ -30,7 +30,8 @@ fn debug_info_gives_the_source_line() {
     let mut module: Module = Shader::open(&bytes).unwrap().debug().unwrap().unwrap().module;
     let is_operation = |&inst: &_| dxil_ops::Call::new(&module, inst).is_some();
     let insts = module.functions().iter().flat_map(|&function| module.function_insts(function));
-    let call = insts.filter(is_operation).filter(|&inst| module.debug_loc(inst).is_some()).last().unwrap();
+    let call =
+        insts.filter(is_operation).filter(|&inst| module.debug_loc(inst).is_some()).last().unwrap();
     let (expected, opcode) = (module.debug_loc(call).unwrap(), module.i32(4000));
     module.set_operand(call, 0, opcode).unwrap();
 
@@ -45,9 +46,16 @@ fn debug_info_gives_the_source_line() {
 
 #[test]
 fn faults_of_different_families_are_all_reported() {
-    let edits = [("dxil-ms-dx", "other"), ("ret void", "%5 = udiv i32 1, undef\nret void"), ("i8 9, i8 0, !9, i8 0", "i8 9, i8 0, !9, i8 2")];
+    let edits = [
+        ("dxil-ms-dx", "other"),
+        ("ret void", "%5 = udiv i32 1, undef\nret void"),
+        ("i8 9, i8 0, !9, i8 0", "i8 9, i8 0, !9, i8 2"),
+    ];
     let report = validate_module(&edited_module(MINIMAL, &edits));
-    assert_eq!(rules(&report), [Rule::MetaTarget, Rule::InstrNoReadingUninitialized, Rule::SmNoInterpMode]);
+    assert_eq!(
+        rules(&report),
+        [Rule::MetaTarget, Rule::InstrNoReadingUninitialized, Rule::SmNoInterpMode]
+    );
 }
 
 #[test]
@@ -73,7 +81,10 @@ fn undecodable_input_is_a_finding_that_names_the_part() {
     for code in [FourCc::DXIL, FourCc::ILDB] {
         let report = validate(&with_part("debug_modes.default.dxil", code, |data| data[24] = 0));
         let error = report.errors().next().unwrap();
-        assert!(error.rule == Rule::BitcodeValid && error.message.contains(&code.to_string()), "{report}");
+        assert!(
+            error.rule == Rule::BitcodeValid && error.message.contains(&code.to_string()),
+            "{report}"
+        );
     }
 }
 

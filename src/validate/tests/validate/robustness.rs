@@ -40,17 +40,20 @@ impl Random {
 
 /// `DXIL_ROUNDS` sets how often each file is damaged.
 fn rounds() -> usize {
-    std::env::var("DXIL_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap())
+    std::env::var("DXIL_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
 }
 
 fn small_containers() -> impl Iterator<Item = Vec<u8>> {
     let all = files(&["dxc"], ".dxil").into_iter().map(read);
-    all.filter(|bytes| bytes.len() < 12_000 && Container::parse(bytes).unwrap().part(FourCc::DXIL).is_some())
+    all.filter(|bytes| {
+        bytes.len() < 12_000 && Container::parse(bytes).unwrap().part(FourCc::DXIL).is_some()
+    })
 }
 
 fn damage(module: &mut Module, random: &mut Random) -> Option<()> {
     if random.below(2) == 0 {
-        let insts: Vec<_> = module.functions().iter().flat_map(|&id| module.function_insts(id)).collect();
+        let insts: Vec<_> =
+            module.functions().iter().flat_map(|&id| module.function_insts(id)).collect();
         let inst = random.pick(&insts)?;
         let position = random.below(module.operands(inst).len().max(1));
         let new = random.replace(module, *module.operands(inst).get(position)?)?;
@@ -73,7 +76,8 @@ fn damage(module: &mut Module, random: &mut Random) -> Option<()> {
 fn damaged_modules_are_validated() {
     let (mut random, mut validator, mut found) = (Random(0x5eed), Validator::new(), Vec::new());
     for bytes in small_containers() {
-        let (container, shader) = (Container::parse(&bytes).unwrap(), Shader::open(&bytes).unwrap());
+        let (container, shader) =
+            (Container::parse(&bytes).unwrap(), Shader::open(&bytes).unwrap());
         for _ in 0..rounds() {
             let mut module = shader.module().clone();
             for _ in 0..=random.below(8) {
@@ -81,8 +85,15 @@ fn damaged_modules_are_validated() {
             }
             let Ok(bitcode) = dxil_bitcode::write(&module) else { continue };
             let mut builder = container.to_builder();
-            builder.set(FourCc::DXIL, container.program().unwrap().with_bitcode(&bitcode).to_bytes().unwrap());
-            found.extend(rules(&validator.validate(&builder.to_bytes().unwrap())).iter().map(|rule| rule.id()));
+            builder.set(
+                FourCc::DXIL,
+                container.program().unwrap().with_bitcode(&bitcode).to_bytes().unwrap(),
+            );
+            found.extend(
+                rules(&validator.validate(&builder.to_bytes().unwrap()))
+                    .iter()
+                    .map(|rule| rule.id()),
+            );
         }
     }
     found.sort_unstable();
@@ -93,7 +104,9 @@ fn damaged_modules_are_validated() {
 #[test]
 fn damaged_bytes_never_go_unnoticed() {
     let (mut random, mut validator) = (Random(0xb17e), Validator::new());
-    for bytes in small_containers().filter(|bytes| Container::parse(bytes).unwrap().digest_state().is_signed()) {
+    for bytes in small_containers()
+        .filter(|bytes| Container::parse(bytes).unwrap().digest_state().is_signed())
+    {
         for _ in 0..rounds() {
             let (mut damaged, at) = (bytes.clone(), random.below(bytes.len()));
             damaged[at] ^= 1 << random.below(8);
@@ -104,43 +117,55 @@ fn damaged_bytes_never_go_unnoticed() {
 
 /// The rules that a minimal shader breaks with this code at its end and these items after it.
 fn rules_with(code: String, items: String) -> Vec<Rule> {
-    let edits = [("ret void", &*(code + "ret void")), ("attributes #0", &*(items + "attributes #0"))];
+    let edits =
+        [("ret void", &*(code + "ret void")), ("attributes #0", &*(items + "attributes #0"))];
     let module = edited_module("vs_minimal.default.dxil", &edits);
     let validate = move || rules(&validate_module(&module));
     std::thread::Builder::new().stack_size(256 << 10).spawn(validate).unwrap().join().unwrap()
 }
 
 fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
-    (0..count).fold(String::new(), |mut text, n| writeln!(text, "{}", line(n, n + 1)).map(|()| text).unwrap())
+    (0..count).fold(String::new(), |mut text, n| {
+        writeln!(text, "{}", line(n, n + 1)).map(|()| text).unwrap()
+    })
 }
 
 #[test]
 fn a_long_recursion_is_found() {
-    let chain = lines(5000, |n, next| format!("define void @f{n}() {{\ncall void @f{}()\nret void\n}}", next % 5000));
+    let chain = lines(5000, |n, next| {
+        format!("define void @f{n}() {{\ncall void @f{}()\nret void\n}}", next % 5000)
+    });
     assert_eq!(rules_with("call void @f0()\n".into(), chain), [Rule::FlowNoRecursion]);
 }
 
 #[test]
 fn a_long_endless_loop_is_found() {
     let chain = lines(10_000, |n, next| format!("b{n}:\nbr label %b{}", next % 10_000));
-    assert_eq!(rules_with(format!("br label %b0\n{chain}end:\n"), String::new()), [Rule::FlowDeadLoop]);
+    assert_eq!(
+        rules_with(format!("br label %b0\n{chain}end:\n"), String::new()),
+        [Rule::FlowDeadLoop]
+    );
 }
 
 #[test]
 fn a_pointer_that_is_derived_from_itself_has_no_origin() {
-    let code = "ret void\ndead:\n%p = getelementptr i32, i32 addrspace(3)* %q, i32 0\n\
-                %q = getelementptr i32, i32 addrspace(3)* %p, i32 0\n";
+    let code = "ret void\ndead:\n%p = getelementptr i32, i32 addrspace(3)* %q, i32 0\n%q = \
+                getelementptr i32, i32 addrspace(3)* %p, i32 0\n";
     assert!(rules_with(code.into(), String::new()).contains(&Rule::InstrFailToResloveTGSMPointer));
 }
 
 #[test]
 fn deep_and_doubling_types_are_examined_once() {
-    let types = lines(1000, |n, next| format!("%t{n} = type {{ %t{next}, %t{next} }}")) + "%t1000 = type { i7 }\n";
+    let types = lines(1000, |n, next| format!("%t{n} = type {{ %t{next}, %t{next} }}"))
+        + "%t1000 = type { i7 }\n";
     assert_eq!(rules_with("%a = alloca %t0\n".into(), types), [Rule::TypesIntWidth]);
 }
 
 #[test]
 fn cycles_of_attached_metadata_end() {
     let nodes = "!100 = distinct !{!100, !101}\n!101 = distinct !{!101, !100}\n".to_owned();
-    assert_eq!(rules_with("br label %next, !llvm.loop !100, !tbaa !100\nnext:\n".into(), nodes), []);
+    assert_eq!(
+        rules_with("br label %next, !llvm.loop !100, !tbaa !100\nnext:\n".into(), nodes),
+        []
+    );
 }

@@ -16,7 +16,12 @@ fn complaint(fill: impl FnOnce(&mut RootSignature)) -> String {
     let mut signature = RootSignature::new(RootSignatureVersion::V1_1);
     fill(&mut signature);
     let report = validate(&signature.to_container().unwrap());
-    assert!(report.findings().iter().all(|found| found.rule == Rule::ContainerRootSignatureIncompatible));
+    assert!(
+        report
+            .findings()
+            .iter()
+            .all(|found| found.rule == Rule::ContainerRootSignatureIncompatible)
+    );
     report.errors().next().map(|error| error.message.clone()).unwrap_or_default()
 }
 
@@ -26,7 +31,11 @@ fn about_table(ranges: &[DescriptorRange]) -> String {
 
 #[test]
 fn compiled_ones_are_valid() {
-    for name in ["rootsig_embedded.alone10.dxil", "rootsig_embedded.alone11.dxil", "rootsig_samplers.alone10.dxil"] {
+    for name in [
+        "rootsig_embedded.alone10.dxil",
+        "rootsig_embedded.alone11.dxil",
+        "rootsig_samplers.alone10.dxil",
+    ] {
         let report = validate(&fixture(name));
         assert!(report.findings().is_empty(), "{name}: {report}");
     }
@@ -37,7 +46,9 @@ fn ranges_overlap_only_where_one_stage_sees_both() {
     let between = |first, second, register| {
         complaint(|signature| {
             signature.parameters.push(table(first, &[DescriptorRange::new(Class::SRV, 0, 0, 4)]));
-            signature.parameters.push(table(second, &[DescriptorRange::new(Class::SRV, register, 0, 1)]));
+            signature
+                .parameters
+                .push(table(second, &[DescriptorRange::new(Class::SRV, register, 0, 1)]));
         })
     };
     assert!(between(Visibility::PIXEL, Visibility::PIXEL, 3).contains("both bind t3, space0"));
@@ -52,7 +63,9 @@ fn tables_are_checked() {
     let unbounded = range(Class::SRV, 0, 0, DescriptorRange::UNBOUNDED);
     assert_eq!(about_table(&[range(Class::UAV, 0, 0, 1), unbounded]), "");
     assert!(about_table(&[unbounded, range(Class::UAV, 0, 0, 1)]).contains("has no end"));
-    assert!(about_table(&[range(Class::SAMPLER, 0, 0, 1), unbounded]).contains("samplers and views"));
+    assert!(
+        about_table(&[range(Class::SAMPLER, 0, 0, 1), unbounded]).contains("samplers and views")
+    );
     assert!(about_table(&[range(Class::CBV, 0, 0, 0)]).contains("no descriptors"));
     assert!(about_table(&[range(Class::CBV, u32::MAX, 0, 2)]).contains("past the last"));
     assert!(about_table(&[range(Class::CBV, 0, 0xffff_fff0, 1)]).contains("reserved"));
@@ -63,9 +76,21 @@ fn tables_are_checked() {
         about_table(&[range])
     };
     assert_eq!(with_flags(Class::SRV, DescriptorFlags::DATA_STATIC), "");
-    assert!(with_flags(Class::SAMPLER, DescriptorFlags::DATA_STATIC).contains("cannot have the flags 0x8"));
-    assert!(with_flags(Class::SRV, DescriptorFlags::DATA_STATIC | DescriptorFlags::DATA_VOLATILE).contains("more than one"));
-    assert!(with_flags(Class::SRV, DescriptorFlags::DATA_STATIC | DescriptorFlags::DESCRIPTORS_VOLATILE).contains("volatile"));
+    assert!(
+        with_flags(Class::SAMPLER, DescriptorFlags::DATA_STATIC)
+            .contains("cannot have the flags 0x8")
+    );
+    assert!(
+        with_flags(Class::SRV, DescriptorFlags::DATA_STATIC | DescriptorFlags::DATA_VOLATILE)
+            .contains("more than one")
+    );
+    assert!(
+        with_flags(
+            Class::SRV,
+            DescriptorFlags::DATA_STATIC | DescriptorFlags::DESCRIPTORS_VOLATILE
+        )
+        .contains("volatile")
+    );
 }
 
 #[test]
@@ -77,10 +102,14 @@ fn static_samplers_are_checked() {
     };
     assert_eq!(about(|_| {}), "");
     assert!(about(|sampler| sampler.filter = Filter::from_raw(2)).contains("filter 2"));
-    assert!(about(|sampler| sampler.address[2] = AddressMode::from_raw(0)).contains("address mode 0"));
+    assert!(
+        about(|sampler| sampler.address[2] = AddressMode::from_raw(0)).contains("address mode 0")
+    );
     assert!(about(|sampler| sampler.mip_lod_bias = 16.0).contains("bias 16"));
     assert!(about(|sampler| sampler.max_anisotropy = 17).contains("anisotropy 17"));
     assert!(about(|sampler| sampler.max_lod = f32::NAN).contains("not a number"));
-    let never_compares = |sampler: &mut StaticSampler| (sampler.filter, sampler.comparison) = (Filter::COMPARISON_ANISOTROPIC, Comparison::NONE);
+    let never_compares = |sampler: &mut StaticSampler| {
+        (sampler.filter, sampler.comparison) = (Filter::COMPARISON_ANISOTROPIC, Comparison::NONE)
+    };
     assert!(about(never_compares).contains("function none"));
 }

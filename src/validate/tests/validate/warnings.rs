@@ -25,17 +25,29 @@ fn a_wrong_digest_is_a_warning_and_none_is_not() {
 
 #[test]
 fn a_wrong_hash_is_a_warning() {
-    warns(Rule::ExtraHash, validate(&with_part("vs_minimal.default.dxil", FourCc::HASH, |data| data[9] ^= 1)));
+    warns(
+        Rule::ExtraHash,
+        validate(&with_part("vs_minimal.default.dxil", FourCc::HASH, |data| data[9] ^= 1)),
+    );
 }
 
 #[test]
 fn stale_reflection_is_a_warning() {
-    for (name, other) in [("cs_wave_size.range.dxil", "cs_wave_size.preferred.dxil"), ("ps_pbr.default.dxil", "ps_taa.default.dxil")] {
+    for (name, other) in [
+        ("cs_wave_size.range.dxil", "cs_wave_size.preferred.dxil"),
+        ("ps_pbr.default.dxil", "ps_taa.default.dxil"),
+    ] {
         let other = fixture(other);
         let stat = Container::parse(&other).unwrap().require(FourCc::STAT).unwrap().data();
-        warns(Rule::ExtraStaleStat, validate(&with_part(name, FourCc::STAT, |data| *data = stat.to_vec())));
+        warns(
+            Rule::ExtraStaleStat,
+            validate(&with_part(name, FourCc::STAT, |data| *data = stat.to_vec())),
+        );
     }
-    warns(Rule::ExtraStaleStat, validate(&with_part("ps_pbr.default.dxil", FourCc::STAT, |data| data[24] = 0)));
+    warns(
+        Rule::ExtraStaleStat,
+        validate(&with_part("ps_pbr.default.dxil", FourCc::STAT, |data| data[24] = 0)),
+    );
 }
 
 #[test]
