@@ -1,0 +1,43 @@
+#!/bin/sh
+# Installs the C library in a temporary folder, then compiles and runs the examples against it.
+# usage: check.sh [release|dev]
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+fixtures=$here/../tests/fixtures
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+"$here/install.sh" "$work" "${1:-dev}"
+cd "$work"
+export PKG_CONFIG_PATH="$work/lib/pkgconfig"
+strict="-Wall -Wextra -Werror -pedantic"
+
+# C with the shared library, and C++ with the static one.
+${CC:-cc} -std=c99 $strict "$here/examples/rebind.c" -o rebind \
+    $(pkg-config --cflags --libs dxil-capi) -Wl,-rpath,"$work/lib"
+${CXX:-c++} -std=c++17 $strict "$here/examples/edit_listing.cpp" -o edit_listing \
+    $(pkg-config --cflags --libs --static dxil-capi | sed "s|-ldxil_capi|lib/libdxil_capi.a|")
+
+if command -v valgrind >/dev/null; then
+    checked="valgrind --quiet --error-exitcode=99 --leak-check=full --errors-for-leak-kinds=definite,indirect"
+else
+    checked=
+    echo "SKIPPED: valgrind is not installed" >&2
+fi
+
+$checked ./rebind "$fixtures/patch/bind_by_name_60.before.dxil" moved.dxil Albedo=t20,space3 >said
+grep -q '^Albedo: t20, space3' said
+if ./rebind moved.dxil unwanted.dxil Missing=t1 2>said; then
+    echo "a missing resource was accepted" >&2
+    exit 1
+fi
+grep -q Missing said
+[ ! -e unwanted.dxil ]
+
+$checked ./edit_listing moved.dxil edited.dxil fmul fadd >said
+grep -q '^valid and signed' said
+if cmp -s moved.dxil edited.dxil; then
+    echo "the edit changed nothing" >&2
+    exit 1
+fi
+echo "the C and C++ examples work"
