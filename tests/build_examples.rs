@@ -1,5 +1,4 @@
 //! The builder's examples give what they say, and Microsoft's validator accepts it.
-#![cfg(feature = "edit")]
 #![allow(dead_code, unreachable_pub, reason = "the examples are included whole")]
 
 #[path = "../examples/build_compute.rs"]
