@@ -11,7 +11,6 @@
 //! A [`Numbering`] shows one type, value or instruction at a time.
 
 mod disassemble;
-#[allow(dead_code)]
 mod dwarf;
 mod error;
 mod header;
@@ -22,7 +21,6 @@ mod upgrade;
 
 pub use disassemble::disassemble;
 pub use error::Error;
-#[allow(unused_imports, unreachable_pub)]
 pub use parse::*;
 pub use print::{Numbering, Printer};
 pub use tokens::{TokenKind, tokens};

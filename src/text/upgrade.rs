@@ -6,14 +6,15 @@ use hashbrown::hash_map::{Entry, HashMap};
 
 const DEBUG_INFO_VERSION: u64 = 3;
 
+/// A step that the module refuses is left undone: the listing then shows what the file holds.
 pub(crate) fn upgrade(module: &mut Module) {
     // None of this moves a branch, so the order of each block's uses still holds.
     let hints = module.take_hints();
     module.unique_metadata();
     if debug_info_version(module) != Some(DEBUG_INFO_VERSION) {
-        drop_debug_info(module).expect("the handles come from this module");
+        drop_debug_info(module).ok();
     }
-    merge_repeated_attributes(module).expect("the handles come from this module");
+    merge_repeated_attributes(module).ok();
     if module.named_nodes("dx.version").is_some() {
         settle_operation_names(module);
     }

@@ -5,11 +5,11 @@ use std::cell::LazyCell;
 use dxil_base::{ComponentType, ResourceKind};
 use dxil_ir::{DataLayout, Module, Type, TypeId};
 use dxil_metadata::{DxilMetadata, FieldAnnotation, MatrixOrientation, Resource, StructAnnotation};
+use dxil_shader::ShaderFlags;
 
 use super::Header;
 use crate::print::atoms::Atoms;
 
-const USES_NATIVE_16_BIT: u64 = 1 << 23;
 /// The indent of a buffer's outermost member, what each level adds, and the column of offsets.
 const INDENT: usize = 3;
 const STEP: usize = 4;
@@ -166,7 +166,7 @@ impl<'m> Types<'m> {
         for annotation in &metadata.struct_annotations {
             annotations[annotation.ty.index()] = Some(annotation);
         }
-        let min_precision = metadata.flags() & USES_NATIVE_16_BIT == 0;
+        let min_precision = metadata.flags() & ShaderFlags::NATIVE_LOW_PRECISION.bits() == 0;
         Self { module, member_counts: vec![None; annotations.len()], annotations, min_precision }
     }
 

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use dxil_base::ShaderKind;
 use dxil_metadata::{DxilMetadata, ViewIdState};
+use dxil_shader::ShaderFlags;
 
 use super::Header;
 use crate::Error;
 use crate::print::atoms::Atoms;
 
-const USES_VIEW_ID: u64 = 1 << 21;
-
 impl Header<'_, '_> {
     pub(super) fn view_id_state(&mut self, metadata: &DxilMetadata) -> Result<(), Error> {
-        let (kind, uses_view_id) = (metadata.kind, metadata.flags() & USES_VIEW_ID != 0);
+        let (kind, uses_view_id) =
+            (metadata.kind, metadata.flags() & ShaderFlags::VIEW_ID.bits() != 0);
         let state = ViewIdState::from_words(&metadata.view_id_state, kind, uses_view_id)?;
         let third = state.patch_constant_or_primitive.as_ref();
 

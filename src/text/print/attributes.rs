@@ -106,7 +106,7 @@ impl Writer<'_> {
 }
 
 #[rustfmt::skip]
-pub(crate) const CONVENTIONS: &[(u16, &str)] = &[
+const CONVENTIONS: &[(u16, &str)] = &[
     (8, "fastcc"), (9, "coldcc"), (10, "ghccc"), (12, "webkit_jscc"), (13, "anyregcc"),
     (14, "preserve_mostcc"), (15, "preserve_allcc"), (64, "x86_stdcallcc"), (65, "x86_fastcallcc"),
     (66, "arm_apcscc"), (67, "arm_aapcscc"), (68, "arm_aapcs_vfpcc"), (69, "msp430_intrcc"),

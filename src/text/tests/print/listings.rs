@@ -54,6 +54,20 @@ fn rare_syntax_is_printed_as_dxc_prints_it() {
 }
 
 #[test]
+fn debug_info_of_another_version_is_dropped() {
+    let listing = |version: u32| {
+        let text = format!(
+            "define void @main() {{\n  ret void, !dbg !1\n}}\n!llvm.module.flags = !{{!0}}\n\
+             !0 = !{{i32 2, !\"Debug Info Version\", i32 {version}}}\n\
+             !1 = !DILocation(line: 7, scope: !2)\n!2 = !DISubprogram(scope: null)\n"
+        );
+        disassemble(&dxil_bitcode::write(&dxil_text::parse_module(text).unwrap()).unwrap()).unwrap()
+    };
+    assert!(listing(3).contains("  ret void, !dbg !1 ; line:7 col:0\n"));
+    assert!(listing(2).contains("  ret void\n") && !listing(2).contains("!DI"));
+}
+
+#[test]
 fn tokens_cover_the_listing() {
     let text = fixture("cs_buffers.default.listing.txt");
     assert_eq!(tokens(&text).flat_map(|(_, token)| token.to_vec()).collect::<Vec<_>>(), text);
