@@ -100,8 +100,10 @@ impl<'a> BitReader<'a> {
         let first_width = (!word & 0x2_0820 | 1 << 29).trailing_zeros() + 1;
         let second = word >> first_width;
         let second_width = (!second & 0x2_0820 | 1 << 29).trailing_zeros() + 1;
-        let values = [(word, first_width), (second, second_width)]
-            .map(|(bits, width)| gather_four(bits & ((1 << width) - 1)));
+        let values = [
+            gather_four(word & ((1 << first_width) - 1)),
+            gather_four(second & ((1 << second_width) - 1)),
+        ];
         (first_width.max(second_width) <= 18).then_some((
             values,
             first_width + second_width,

@@ -307,6 +307,11 @@ impl Module {
     }
 
     #[inline(never)]
+    fn constant_equals(&self, id: ConstId, constant: Constant<'_>) -> bool {
+        self.constant(id) == constant
+    }
+
+    #[inline(never)]
     fn intern_compound(&mut self, ty: TypeId, constant: Constant<'_>) -> Value {
         self.intern_constant(ty, constant)
     }
@@ -335,7 +340,14 @@ impl Module {
             _ => interner.hash((ty, constant)),
         };
         let equals = |index: usize| {
-            self.constants.entries[index].ty == ty && self.constant(ConstId::new(index)) == constant
+            let entry = &self.constants.entries[index];
+            entry.ty == ty
+                && match (entry.stored, constant) {
+                    (Stored::Int(a), Constant::Int(b)) | (Stored::Float(a), Constant::Float(b)) => {
+                        a == b
+                    }
+                    _ => self.constant_equals(ConstId::new(index), constant),
+                }
         };
         if let Some(index) = interner.find(hash, equals) {
             return ConstId::new(index).into();

@@ -167,7 +167,8 @@ impl Decoder<'_> {
                     self.tables.compounds[index].state = State::Built;
                 }),
                 State::Built => {
-                    Ok(self.tables.compound_stack.truncate(self.tables.compound_stack.len() - 1))
+                    self.tables.compound_stack.pop();
+                    Ok(())
                 }
             };
             step.map_err(|error| {

@@ -27,7 +27,7 @@ impl InstRoom {
         let read = position - *self.first_position.get_or_insert(position);
         let rest = self.stream_bits - position;
         let expected =
-            if count == 0 { rest / 80 } else { rest * 17 / (read * 16 / count as u64).max(16) };
+            if count == 0 { rest / 48 } else { rest * 17 / (read * 16 / count as u64).max(16) };
         self.left = (expected as usize).max(count / 8) + 8;
         self.left
     }
@@ -47,6 +47,7 @@ impl Decoder<'_> {
         self.declare_blocks(function, Fields(record.operands()).next()?)?;
         (self.function, self.bodies_read) = (Some(function), self.bodies_read + 1);
 
+        let module_constants = self.tables.file_constants.len();
         self.read_body(record, function)?;
         for &(inst, position, number) in &self.tables.forward_operands {
             let value = self.tables.value(number.into())?;
@@ -56,6 +57,10 @@ impl Decoder<'_> {
             self.module.set_md_value(id, self.tables.value(number)?)?;
         }
 
+        if self.bodies_read == 1 {
+            let constants = &self.tables.file_constants[module_constants..];
+            self.first_use_order.note_function(self.module, function, constants);
+        }
         self.function = None;
         self.tables.forward_operands.clear();
         self.tables.forward_md_values.clear();

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use dxil_base::Escaped;
 use dxil_bitstream::Record;
-use dxil_ir::{ConstantOrder, Module, Named, UseListOrder, Value};
+use dxil_ir::{ConstantOrder, FunctionId, Module, Named, UseListOrder, Value};
 
 use super::Decoder;
 use super::fields::{self, Fields, narrow};
@@ -21,6 +21,25 @@ pub(super) struct FirstUseCheck {
 }
 
 impl FirstUseCheck {
+    /// The same test on the first few uses of a function's own `constants`.
+    pub(super) fn note_function(
+        &mut self,
+        module: &Module,
+        function: FunctionId,
+        mut constants: &[Value],
+    ) {
+        let operands = module.function_insts(function).flat_map(|inst| module.operands(inst));
+        for id in operands.filter_map(|operand| operand.as_const()).take(32) {
+            if self.ruled_out || !module.constant_operands(id).is_empty() {
+                return;
+            }
+            match constants.iter().position(|&constant| constant == id.into()) {
+                Some(0) => constants = &constants[1..],
+                later => self.ruled_out = later.is_some(),
+            }
+        }
+    }
+
     pub(super) fn allow_up_to(&mut self, number: u64) {
         self.highest = self.highest.max(number);
     }

@@ -26,6 +26,7 @@ macro_rules! abbrevs {
             }
         )*
 
+        #[inline]
         pub(super) fn $define(out: &mut Writer, width: u8) {
             $(out.define_abbrev(&$name(width).1);)*
         }

@@ -210,14 +210,9 @@ fn a_module_with_everything_reads_back_as_built() -> Result {
     let bitcode = round_trip(&module);
     assert!(listing(&module).contains("shl nuw i32 %ahead, %0"));
     if let Some(dump) = analyze(&bitcode) {
-        for record in [
-            "INST_INVOKE",
-            "INST_SWITCH",
-            "INST_PHI",
-            "GENERIC_DEBUG",
-            "OBJC_PROPERTY",
-            "<TRIPLE",
-        ] {
+        for record in
+            ["INST_INVOKE", "INST_SWITCH", "INST_PHI", "GENERIC_DEBUG", "OBJC_PROPERTY", "<TRIPLE"]
+        {
             assert!(dump.contains(record), "{record} is missing");
         }
     }
