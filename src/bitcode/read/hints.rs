@@ -1,7 +1,5 @@
 //! Symbol tables, use-lists and the order of constants: where layout hints come from.
 
-use alloc::vec::Vec;
-
 use dxil_base::Escaped;
 use dxil_bitstream::Record;
 use dxil_ir::{ConstantOrder, FunctionId, Module, Named, UseListOrder, Value};
@@ -86,22 +84,29 @@ impl Decoder<'_> {
             self.hints.symbol_order.truncate(first);
             return Ok(());
         }
-        let mut names: Vec<_> =
-            self.hints.symbol_order[first..].iter().map(|&item| self.module.name(item)).collect();
-        names.sort_unstable();
-        match names.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(error!("the name \"{}\" is given twice", Escaped::new(pair[0]))),
+        let (items, name) = (&mut self.tables.named_list, |&item: &Named| self.module.name(item));
+        items.clear();
+        items.extend_from_slice(&self.hints.symbol_order[first..]);
+        items.sort_unstable_by_key(name);
+        match items.windows(2).find(|pair| name(&pair[0]) == name(&pair[1])) {
+            Some(pair) => {
+                Err(error!("the name \"{}\" is given twice", Escaped::new(name(&pair[0]))))
+            }
             None => Ok(()),
         }
     }
 
     pub(super) fn read_use_lists(&mut self, record: &mut Record) -> Result<()> {
         while self.next_record(record)? {
-            let (&number, permutation) = record.operands().split_last().unwrap_or((&0, &[]));
+            let (&number, indices) = record.operands().split_last().unwrap_or((&0, &[]));
             if let Some(target) = self.named(record.code(), number)? {
-                ensure!(permutation.len() >= 2, "a use-list orders fewer than two uses");
-                let permutation =
-                    permutation.iter().map(|&index| narrow("use", index)).collect::<Result<_>>()?;
+                ensure!(indices.len() >= 2, "a use-list orders fewer than two uses");
+                let mut permutation =
+                    self.spare_use_lists.pop().map(|list| list.permutation).unwrap_or_default();
+                permutation.clear();
+                for &index in indices {
+                    permutation.push(narrow("use", index)?);
+                }
                 self.hints.use_lists.push(UseListOrder {
                     function: self.function,
                     target,

@@ -28,6 +28,8 @@ pub struct Reader {
     record: Record,
     tables: Tables,
     numbering: Numbering,
+    /// Earlier modules' use-lists, for their allocations.
+    spare_use_lists: Vec<UseListOrder>,
 }
 
 macro_rules! tables {
@@ -85,6 +87,7 @@ tables! {
     group_list: Vec<AttrGroupId>,
     md_operands: Vec<Option<MdId>>,
     md_nodes: Vec<MdId>,
+    named_list: Vec<Named>,
 }
 
 /// The state of reading one module.
@@ -93,6 +96,7 @@ struct Decoder<'a> {
     stream: dxil_bitstream::Reader<'a>,
     tables: Tables,
     hints: LayoutHints,
+    spare_use_lists: &'a mut Vec<UseListOrder>,
     /// The function whose block is being read.
     function: Option<FunctionId>,
     bodies_read: usize,
@@ -125,13 +129,14 @@ impl Reader {
         self.tables.reserve_typical(bitcode.len());
         module.reserve_typical(bitcode.len());
         let mut hints = module.take_hints();
-        hints.use_lists.clear();
+        self.spare_use_lists.extend(hints.use_lists.drain(..).rev());
         hints.symbol_order.clear();
         let mut decoder = Decoder {
             module,
             stream: core::mem::take(&mut self.stream).restart(bitcode),
             tables: core::mem::take(&mut self.tables),
             hints,
+            spare_use_lists: &mut self.spare_use_lists,
             function: None,
             bodies_read: 0,
             relative_operands: false,

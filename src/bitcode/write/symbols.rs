@@ -103,12 +103,14 @@ impl Writer {
         let hints =
             module.hints().and_then(|hints| hints.symbol_order.get(self.symbol_hints_done..));
         let Some(order) = hints.and_then(|rest| rest.get(..self.names.len())) else { return };
-        let mut ranked = alloc::vec![false; order.len()];
+        let claimed = &mut self.fields;
+        claimed.clear();
+        claimed.resize(order.len(), 0);
         let mut claim = |&item: &Named| {
             let found =
                 self.names.binary_search_by(|entry| module.name(entry.1).cmp(module.name(item)));
             found.is_ok_and(|at| {
-                self.names[at].1 == item && !core::mem::replace(&mut ranked[at], true)
+                self.names[at].1 == item && core::mem::replace(&mut claimed[at], 1) == 0
             })
         };
         if order.iter().all(|item| module.contains(*item) && claim(item)) {
