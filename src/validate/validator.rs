@@ -2,9 +2,9 @@
 
 use dxil_base::Limits;
 use dxil_bitcode::Reader;
-use dxil_container::{Container, FourCc, Part};
+use dxil_container::{Container, FourCc, Part, Program};
 use dxil_ir::{Module, Verifier};
-use dxil_metadata::DxilMetadata;
+
 use dxil_shader::Analysis;
 
 use crate::call_graph::CallGraph;
@@ -19,8 +19,8 @@ pub struct Validator {
     reader: Reader,
     verifier: Verifier,
     module: Module,
-    /// The module of STAT, and then that of ILDB.
-    side_module: Module,
+    reflection: container::Reflection,
+    debug_module: Module,
 }
 
 impl Validator {
@@ -48,7 +48,7 @@ impl Validator {
             );
         } else if bytes.starts_with(&dxil_bitcode::MAGIC) {
             match self.reader.read_into(bytes, &mut self.module) {
-                Ok(()) => drop(self.check_module(None, &findings)),
+                Ok(()) => _ = self.check_module(None, &findings),
                 Err(error) => fail!(findings, BitcodeValid, "{error}"),
             }
         } else {
@@ -57,10 +57,10 @@ impl Validator {
                 Err(error) => fail!(findings, ContainerContentInvalid, "{error}"),
             }
         }
-        render::report(findings, &self.module, has_debug_module.then_some(&self.side_module))
+        render::report(findings, &self.module, has_debug_module.then_some(&self.debug_module))
     }
 
-    /// Says whether `side_module` ends up holding the debug module.
+    /// Says whether `debug_module` ends up holding the debug module.
     fn check_container(&mut self, container: &Container<'_>, findings: &Findings) -> bool {
         container::check_directory(container, findings);
         let Some(program) = container.part(FourCc::DXIL) else {
@@ -71,31 +71,25 @@ impl Validator {
             findings.add(rule, Place::Shader, format_args!("{cause}"));
             return false;
         }
-        let metadata = self.check_module(Some(container), findings);
+        let has_metadata = self.check_module(Some(container), findings);
         container::check_hash(container, findings);
 
-        // Compilers before shader model 6.5 or so stored other things as STAT.
-        let reflection = container
+        // The STAT of the earliest compilers is no module.
+        if let Some(part) = container
             .part(FourCc::STAT)
-            .filter(|part| dxil_container::Program::is_program(part.data()));
-        if let (Some(part), Some(metadata)) = (reflection, &metadata) {
-            match read_part(&mut self.reader, part, &mut self.side_module) {
-                Ok(()) => container::check_reflection(metadata, &self.side_module, findings),
-                Err((_, cause)) => fail!(findings, ExtraStaleStat, "{cause}"),
-            }
+            .filter(|part| has_metadata && Program::is_program(part.data()))
+        {
+            self.reflection.check(&self.module, part, self.limits, findings);
         }
 
         let Some(debug) = container.part(FourCc::ILDB) else { return false };
-        let read = read_part(&mut self.reader, debug, &mut self.side_module);
+        let read = read_part(&mut self.reader, debug, &mut self.debug_module);
         read.map_err(|(rule, cause)| findings.add(rule, Place::Shader, format_args!("{cause}")))
             .is_ok()
     }
 
-    fn check_module(
-        &mut self,
-        container: Option<&Container<'_>>,
-        findings: &Findings,
-    ) -> Option<DxilMetadata> {
+    /// Says whether the metadata could be decoded.
+    fn check_module(&mut self, container: Option<&Container<'_>>, findings: &Findings) -> bool {
         let module = &self.module;
         for defect in self.verifier.verify(module) {
             let place = defect.inst.map(Place::Inst).or(defect.function.map(Place::Function));
@@ -116,7 +110,7 @@ impl Validator {
                 ),
             }
         }
-        let metadata = metadata::check(module, findings)?;
+        let Some(metadata) = metadata::check(module, findings) else { return false };
         let cx = &Context::new(module, &metadata, findings);
 
         resources::check(cx);
@@ -135,7 +129,7 @@ impl Validator {
         if let Some(container) = container {
             container::check_parts(cx, &analysis, container);
         }
-        Some(metadata)
+        true
     }
 }
 

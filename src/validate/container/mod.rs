@@ -1,18 +1,18 @@
 //! The rules for a container's parts, and for holding them against the module.
 
 mod psv;
+mod reflection;
 mod root_signature;
-mod staleness;
 
 use dxil_base::ShaderKind;
-use dxil_container::{Container, DigestState, FourCc, Part};
+use dxil_container::{Container, DigestState, FourCc, Part, ShaderHash};
 use dxil_metadata::SignatureKind;
 use dxil_rdat::Rdat;
 use dxil_shader::{Analysis, derive};
 
 use crate::context::Context;
 use crate::findings::{Findings, fail};
-pub(crate) use staleness::{check_hash, check_reflection};
+pub(crate) use reflection::Reflection;
 
 const FOR_ALL: [FourCc; 8] = [
     FourCc::DXIL,
@@ -85,6 +85,31 @@ pub(crate) fn check_without_program(container: &Container<'_>, findings: &Findin
         }
         Some(part) if container.is_root_signature() => drop(root_signature::check(part, findings)),
         _ => fail!(findings, ContainerPartMissing, "there is no DXIL part"),
+    }
+}
+
+pub(crate) fn check_hash(container: &Container<'_>, findings: &Findings) {
+    let Some(part) = container.part(FourCc::HASH) else { return };
+    let Some(stored) = ShaderHash::parse(part.data()).ok().filter(|_| part.data().len() == 20)
+    else {
+        return fail!(
+            findings,
+            ContainerPartInvalid,
+            "the HASH part has {} bytes, not 20",
+            part.data().len()
+        );
+    };
+    // A hash that covers the sources is of a module that need not be in the container.
+    if let (false, Ok(program)) = (stored.includes_source(), container.program()) {
+        let actual = ShaderHash::of_bitcode(program.bitcode()).digest;
+        if stored.digest != actual {
+            fail!(
+                findings,
+                ExtraHash,
+                "the HASH part holds {}, but the bitcode hashes to {actual}",
+                stored.digest
+            );
+        }
     }
 }
 
