@@ -35,13 +35,17 @@ impl Pass<'_> {
                     "nothing may branch to the entry block"
                 );
             }
+            let is_reachable = self.state.cfg.is_reachable(block);
             for id in module.insts(block) {
-                if self.is_full() {
-                    return;
+                if !(is_reachable && self.is_plainly_sound(block, id)) {
+                    if self.is_full() {
+                        return;
+                    }
+                    self.place.inst = Some(id);
+                    self.inst(function, block, id);
                 }
-                self.place.inst = Some(id);
-                self.inst(function, block, id);
                 if has_metadata {
+                    self.place.inst = Some(id);
                     self.inst_metadata(function, id);
                 }
                 self.state.visited_insts[id.index()] = true;
@@ -49,7 +53,7 @@ impl Pass<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn inst(&mut self, function: FunctionId, block: BlockId, id: InstId) {
         let (module, inst) = (self.module, self.module.inst(id));
         let mut operands = module.operands(id);

@@ -14,6 +14,7 @@ mod body;
 mod calls;
 mod debug;
 mod metadata;
+mod quick;
 mod symbols;
 
 use alloc::string::{String, ToString};
@@ -60,6 +61,10 @@ pub struct Verifier {
     cases: Vec<Value>,
     /// What is wrong with using each constant.
     constant_faults: Vec<Option<&'static str>>,
+    has_faulty_constants: bool,
+    /// For each function whose calls have no rules of their own, its run in `plain_params`.
+    plain_callees: Vec<Option<storage::Span>>,
+    plain_params: Vec<TypeId>,
     /// For each type, whether it has a size. Empty if no struct is opaque.
     sized: Vec<Option<bool>>,
     attr_masks: Vec<Option<u64>>,
@@ -146,6 +151,7 @@ impl Pass<'_> {
         }
         self.find_unsized_types();
         self.find_faulty_constants();
+        self.find_plain_callees();
         self.globals_and_aliases();
         self.place = Defect::default();
         self.named_metadata();
@@ -209,8 +215,10 @@ impl Pass<'_> {
     fn find_faulty_constants(&mut self) {
         let module = self.module;
         self.state.constant_faults.clear();
+        self.state.has_faulty_constants = false;
         for id in module.constants() {
             let fault = match module.constant(id) {
+                Constant::Int(_) | Constant::Float(_) | Constant::Undef => None,
                 Constant::BlockAddress(function, block)
                     if module.block_function(block) != Some(function) =>
                 {
@@ -226,6 +234,7 @@ impl Pass<'_> {
                     module.constant_operands(id).iter().find_map(|&part| self.constant_fault(part))
                 }
             };
+            self.state.has_faulty_constants |= fault.is_some();
             self.state.constant_faults.push(fault);
         }
     }

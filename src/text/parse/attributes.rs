@@ -20,11 +20,13 @@ const CONVENTIONS: [(&str, u16); 23] = [
     ("x86_vectorcallcc", 80),
 ];
 
+type Text<'a> = Cow<'a, [u8]>;
+
 /// Attributes as written: a later one replaces an earlier one of its kind or key.
 #[derive(Clone, Default)]
 struct Written<'a> {
     built_in: Vec<(AttrKind, Option<u64>)>,
-    strings: Vec<(Cow<'a, [u8]>, Cow<'a, [u8]>)>,
+    strings: Vec<(Text<'a>, Text<'a>)>,
 }
 
 /// `attributes #0 = { … }`.

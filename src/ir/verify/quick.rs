@@ -1,0 +1,77 @@
+//! A quick test that passes most instructions. What it does not pass gets the full rules.
+
+use super::Pass;
+use crate::operation::Form;
+use crate::storage::Span;
+use crate::{AtomicOrdering, BlockId, FunctionId, InstId, MemoryAccess, TailCall, TypeId, Value};
+
+/// Bounds the copies of a long parameter list that many functions share.
+const MAX_PLAIN_PARAMS: usize = 32;
+
+impl Pass<'_> {
+    /// Notes the functions whose calls need nothing but arguments of the right types.
+    pub(super) fn find_plain_callees(&mut self) {
+        let module = self.module;
+        super::refill(&mut self.state.plain_callees, module.function_table_len(), None);
+        self.state.plain_params.clear();
+        for &function in module.functions() {
+            let params = module.signature(function).1;
+            if params.len() <= MAX_PLAIN_PARAMS && !self.is_intrinsic(function) {
+                self.state.plain_callees[function.index()] =
+                    Some(Span::push(&mut self.state.plain_params, params));
+            }
+        }
+    }
+
+    /// Whether an instruction of a reachable block is certain to be well-formed.
+    #[inline]
+    pub(super) fn is_plainly_sound(&self, block: BlockId, id: InstId) -> bool {
+        const PLAIN: AtomicOrdering = AtomicOrdering::NotAtomic;
+        let operands = self.module.operands(id);
+        match self.module.insts[id.index()].operation.form {
+            Form::Call(TailCall::None, _, None) => {
+                operands.split_last().is_some_and(|(callee, args)| {
+                    callee
+                        .as_function()
+                        .is_some_and(|callee| self.is_plain_call(block, callee, args))
+                })
+            }
+            Form::Binary(..)
+            | Form::Compare(..)
+            | Form::Cast(_)
+            | Form::Select
+            | Form::ExtractMember(_)
+            | Form::ExtractElement
+            | Form::InsertElement
+            | Form::Load(MemoryAccess { ordering: PLAIN, .. })
+            | Form::Store(MemoryAccess { ordering: PLAIN, .. }) => {
+                operands.iter().all(|&operand| self.usable_type(operand, block).is_some())
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    fn is_plain_call(&self, block: BlockId, callee: FunctionId, args: &[Value]) -> bool {
+        let Some(params) = self.state.plain_callees[callee.index()] else { return false };
+        let params = params.of(&self.state.plain_params);
+        args.len() == params.len()
+            && args.iter().zip(params).all(|(&arg, &ty)| self.usable_type(arg, block) == Some(ty))
+    }
+
+    /// The type of a sound constant, or of an instruction that comes before `block`'s current one.
+    #[inline(always)]
+    fn usable_type(&self, value: Value, block: BlockId) -> Option<TypeId> {
+        let module = self.module;
+        if let Some(id) = value.as_const() {
+            let ty = module.constants.entries.get(id.index())?.ty;
+            return (!self.state.has_faulty_constants).then_some(ty);
+        }
+        let id =
+            value.as_inst().filter(|id| self.state.visited_insts.get(id.index()) == Some(&true))?;
+        let home = module.inst_block(id)?;
+        // The last instruction of a block may be an invoke.
+        let dominates = || module.next_inst(id).is_some() && self.state.cfg.dominates(home, block);
+        (home == block || dominates()).then_some(module.insts[id.index()].ty)
+    }
+}
