@@ -37,18 +37,17 @@ impl Walker<'_> {
                 }
                 self.require_derivatives(id, op);
             }
-            (Op::IS_NAN | Op::IS_INF | Op::IS_FINITE | Op::IS_NORMAL, &[value]) => {
+            (Op::IS_NAN | Op::IS_INF | Op::IS_FINITE | Op::IS_NORMAL, &[value])
                 if !cx.model.at_least(6, 9)
-                    && self.module.scalar_type(self.module.type_of(value)) == TypeId::HALF
-                {
-                    fail!(
-                        cx,
-                        id,
-                        SmIsSpecialFloat,
-                        "{op} on a half needs shader model 6.9, but this is {}",
-                        cx.model
-                    );
-                }
+                    && self.module.scalar_type(self.module.type_of(value)) == TypeId::HALF =>
+            {
+                fail!(
+                    cx,
+                    id,
+                    SmIsSpecialFloat,
+                    "{op} on a half needs shader model 6.9, but this is {}",
+                    cx.model
+                );
             }
 
             (

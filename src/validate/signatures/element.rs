@@ -178,16 +178,16 @@ impl<'a> Element<'a> {
             );
         }
         match (entry.kind, self.signature) {
+            (ShaderKind::MESH, SignatureKind::PatchConstantOrPrimitive)
+                if mode == Mode::CONSTANT => {}
             (ShaderKind::MESH, SignatureKind::PatchConstantOrPrimitive) => {
-                if mode != Mode::CONSTANT {
-                    fail!(
-                        cx,
-                        at,
-                        SmConstantInterpMode,
-                        "{self} belongs to a primitive, so its interpolation must be constant, \
-                         not {mode}"
-                    );
-                }
+                fail!(
+                    cx,
+                    at,
+                    SmConstantInterpMode,
+                    "{self} belongs to a primitive, so its interpolation must be constant, \
+                     not {mode}"
+                );
             }
             (ShaderKind::VERTEX, SignatureKind::Input)
             | (ShaderKind::PIXEL, SignatureKind::Output)
