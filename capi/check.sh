@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the C library in a temporary folder, then compiles and runs the examples against it.
 # usage: check.sh [release|dev]
+# shellcheck disable=SC2046,SC2086 # Lists of flags are meant to be split into words.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 fixtures=$here/../tests/fixtures
