@@ -49,16 +49,16 @@ impl AbbrevOp {
 /// abbreviation that is known at compile time, so is this.
 #[inline(always)]
 pub(crate) fn packed_definition(ops: &[AbbrevOp]) -> Option<(u64, u32)> {
-    let (mut bits, mut width) = (ops.len() as u64, 5);
-    for op in Some(ops).filter(|ops| ops.len() <= 6)? {
-        let (tag, tag_width, value, chunk_width) = op.definition();
-        if value > 127 || value << 1 >> chunk_width != 0 {
-            return None;
-        }
-        bits |= (tag | value << tag_width) << width;
+    let (mut bits, mut width, mut fits) = (ops.len() as u64, 5, ops.len() <= 6);
+    // A loop of fixed length without an exit, so that it unrolls.
+    for index in 0..6 {
+        let (tag, tag_width, value, chunk_width) =
+            ops.get(index).map_or((0, 0, 0, 0), |op| op.definition());
+        fits &= value < 128 && value << 1 >> chunk_width == 0;
+        bits |= (tag | value << tag_width).wrapping_shl(width);
         width += tag_width + chunk_width;
     }
-    Some((bits, width))
+    (fits && width <= 64).then_some((bits, width))
 }
 
 /// Refuses the abbreviations that no record could be read with.
@@ -68,17 +68,26 @@ pub(crate) fn check(ops: &[AbbrevOp]) -> Result<(), &'static str> {
     if matches!(ops, [] | [Array | Blob, ..]) {
         return Err("an abbreviation has no field for the record's code");
     }
-    for (position, op) in ops.iter().enumerate() {
-        match (op, &ops[position + 1..]) {
-            (Fixed(65..), _) => return Err("a fixed field is wider than 64 bits"),
-            (Vbr(1 | 33..), _) => return Err("a VBR field's chunks are not 2 to 32 bits wide"),
-            (Array, [Literal(_) | Fixed(_) | Vbr(_) | Char6]) | (Blob, []) => {}
-            (Array, _) => return Err("an array is not followed by exactly one scalar field"),
-            (Blob, _) => return Err("a blob is not the last field"),
-            _ => {}
-        }
+    let scalars = match ops {
+        [scalars @ .., Array, element] => check_scalar(*element).map(|()| scalars)?,
+        [scalars @ .., Blob] => scalars,
+        _ => ops,
+    };
+    for &op in scalars {
+        check_scalar(op)?;
     }
     Ok(())
+}
+
+#[inline(always)]
+fn check_scalar(op: AbbrevOp) -> Result<(), &'static str> {
+    match op {
+        AbbrevOp::Fixed(65..) => Err("a fixed field is wider than 64 bits"),
+        AbbrevOp::Vbr(1 | 33..) => Err("a VBR field's chunks are not 2 to 32 bits wide"),
+        AbbrevOp::Array => Err("an array is not followed by exactly one scalar field"),
+        AbbrevOp::Blob => Err("a blob is not the last field of its own"),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) const CHAR6: &[u8; 64] =

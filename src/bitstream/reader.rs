@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
             ..UNABBREVIATED => return self.read_structure(id, bits.position),
             UNABBREVIATED => {
                 let (code, count) = read_code_and_count(&mut bits);
-                if count.saturating_mul(6) > self.bits_left() {
+                if count.min(1 << 60) * 6 > self.bits_left() {
                     return Err(self.too_many(count));
                 }
                 bits.vbr6_run(self.kernel, count as usize, record.resize(count as usize));

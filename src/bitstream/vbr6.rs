@@ -53,6 +53,20 @@ impl Vbr6Run<'_> {
         }
     }
 
+    /// Appends two numbers, with one store if the first is below 2¹⁵ and the second below 2³⁰.
+    #[inline(always)]
+    pub fn push_pair(&mut self, [first, second]: [u64; 2]) {
+        if first < SHORT && (SHORT..SHORT * SHORT).contains(&second) {
+            let ((low, low_width), (high, high_width)) =
+                (short_form(first), short_form(second / SHORT));
+            let bits = low | (continued_chunks(second) | high << 18) << low_width;
+            self.cursor.put(self.out, bits, low_width + 18 + high_width);
+            self.written += 2;
+        } else {
+            self.push_group([first, second]);
+        }
+    }
+
     /// Appends up to three numbers, with one store if they are below 2¹⁵.
     #[inline(always)]
     pub fn push_group<const N: usize>(&mut self, values: [u64; N]) {

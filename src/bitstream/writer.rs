@@ -100,14 +100,16 @@ impl Writer {
     /// last [`SET_BLOCK_ID`](crate::SET_BLOCK_ID) record selected.
     #[inline(always)]
     pub fn define_abbrev(&mut self, ops: &[AbbrevOp]) -> u32 {
+        // These come before any call, so that they fold for an abbreviation that is a constant.
+        let (packed, checked) = (abbrev::packed_definition(ops), abbrev::check(ops));
         self.stream.bits.put(DEFINE_ABBREV.into(), self.scopes.current.width);
-        match abbrev::packed_definition(ops) {
+        match packed {
             Some((bits, width)) => self.stream.bits.fixed(bits, width),
             None => self.stream.definition(ops),
         }
         let start = self.scopes.begin_abbrev();
         self.scopes.ops.extend_from_slice(ops);
-        abbrev::check(ops).and_then(|()| self.scopes.define(start)).unwrap_or_else(|cause| {
+        checked.and_then(|()| self.scopes.define(start)).unwrap_or_else(|cause| {
             self.stream.fail(cause);
             u32::MAX
         })
@@ -123,6 +125,33 @@ impl Writer {
             #[inline(always)]
             |run| run.extend(operands, Into::into),
         );
+    }
+
+    /// Writes an unabbreviated record of a few operands, with one store if they are small. It is not
+    /// for BLOCKINFO's own records.
+    #[inline(always)]
+    pub fn short_record<const N: usize>(&mut self, code: u32, operands: [u32; N]) {
+        let id_width = self.scopes.current.width;
+        let (mut word, mut width, mut all) = (0u64, id_width, 0);
+        for index in (0..N + 2).rev() {
+            let value = match index {
+                0 => code,
+                1 => N as u32,
+                _ => operands[index - 2],
+            };
+            let (bits, bit_count) = short_form(value.into());
+            (word, width, all) = (word << bit_count | bits, width + bit_count, all | value);
+        }
+        if all < 1 << 15 && width <= MAX_PUT {
+            self.stream.bits.put(word << id_width | u64::from(crate::UNABBREVIATED), width);
+        } else {
+            self.outlined_record(code, &{ operands });
+        }
+    }
+
+    #[inline(never)]
+    fn outlined_record(&mut self, code: u32, operands: &[u32]) {
+        self.record(code, operands);
     }
 
     /// Writes an unabbreviated record whose `count` operands come from `write`, so that they need

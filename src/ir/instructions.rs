@@ -48,6 +48,13 @@ impl<'a> InstRef<'a> {
         self.node.operation.values.of(&self.pools.values)
     }
 
+    /// Where its operands lie in [`Module::operand_pool`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn operand_range(self) -> core::ops::Range<usize> {
+        self.node.operation.values.range()
+    }
+
     /// As [`Module::block_operands`].
     #[inline]
     pub fn block_operands(self) -> &'a [BlockId] {
@@ -86,6 +93,13 @@ impl Module {
             next = node.links.next;
             Some(InstRef { id, node, pools })
         })
+    }
+
+    /// For the bitcode writer: the operands of all instructions, removed ones included.
+    #[doc(hidden)]
+    #[inline]
+    pub fn operand_pool(&self) -> &[Value] {
+        &self.pools.values
     }
 
     /// Looks at an instruction.

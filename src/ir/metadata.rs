@@ -65,6 +65,9 @@ const FIXED_KINDS: [&str; 14] = [
 ];
 
 impl MdKind {
+    /// The names of the kinds that every module has, in order.
+    pub const FIXED_NAMES: &[&str] = &FIXED_KINDS;
+
     /// `dbg`, which only a function can have as an attachment.
     pub const DBG: Self = Self::new(0);
 }

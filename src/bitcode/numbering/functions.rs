@@ -1,9 +1,28 @@
 //! The part of the walk that goes through function bodies, and each function's own numbers.
 
+use alloc::vec::Vec;
+use core::mem::replace;
+
 use dxil_ir::*;
 
 use super::{Ends, Numbering, Reached, UNNUMBERED, UNSEEN};
 use crate::error::{Result, ensure};
+
+#[inline(never)]
+fn count_uses(
+    operands: &[Value],
+    uses: &mut [u32],
+    slot: &impl Fn(Value) -> usize,
+    reached: &mut Vec<Reached>,
+) {
+    for &operand in operands {
+        let count = &mut uses[slot(operand)];
+        *count += 1;
+        if *count == 1 {
+            reached.push(Reached::Operand(operand));
+        }
+    }
+}
 
 impl Numbering {
     #[inline(never)]
@@ -32,56 +51,71 @@ impl Numbering {
         Ok(())
     }
 
-    /// Counts uses, and lists in order what needs a visit. It sees every operand of the module,
-    /// so it calls nothing and the visits come afterwards.
+    /// Counts uses, and lists in order what needs a visit. It sees every operand of the module, so
+    /// the visits come afterwards.
+    ///
+    /// Neighbouring instructions' operands lie side by side unless they were edited. They are
+    /// counted in one run, which ends only where something else is reached.
     #[inline(never)]
     fn scan_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
         let (uses, slot) = self.uses.slots();
         let (result_types, reached) = (&mut self.result_types[..], &mut self.reached);
         let (has_metadata, mut has_branched, mut last_attrs) =
             (module.has_inst_metadata(), false, None);
+        let (pool, mut run) = (module.operand_pool(), 0..0);
         reached.clear();
+        macro_rules! end_run {
+            ($next:expr) => {
+                count_uses(&pool[replace(&mut run, $next..$next)], uses, &slot, reached)
+            };
+        }
+        macro_rules! reach {
+            ($item:expr) => {{
+                let end = run.end;
+                end_run!(end);
+                reached.push($item);
+            }};
+        }
         for (number, block) in (0..).zip(module.blocks(function)) {
             self.blocks[block.index()] = number;
             ensure!(module.terminator(block).is_some(), "block {number} has no terminator");
             for inst in module.inst_refs(block) {
-                for &operand in inst.operands() {
-                    let count = &mut uses[slot(operand)];
-                    *count += 1;
-                    if *count == 1 {
-                        reached.push(Reached::Operand(operand));
-                    }
+                if inst.operand_range().start != run.end {
+                    end_run!(inst.operand_range().start);
+                }
+                run.end = inst.operand_range().end;
+                if !has_branched && inst.is_last() && !inst.block_operands().is_empty() {
+                    has_branched = true;
+                    reach!(Reached::Type(TypeId::LABEL));
+                }
+                if !replace(&mut result_types[inst.ty().index()], true) {
+                    reach!(Reached::Type(inst.ty()));
                 }
                 if inst.ty() != TypeId::VOID {
                     uses[slot(inst.id().into())] = 1;
                     self.results.push(inst.id());
                 }
-                if !has_branched && inst.is_last() && !inst.block_operands().is_empty() {
-                    has_branched = true;
-                    reached.push(Reached::Type(TypeId::LABEL));
-                }
-                if !core::mem::replace(&mut result_types[inst.ty().index()], true) {
-                    reached.push(Reached::Type(inst.ty()));
-                }
                 if let Some(list) = inst.call_attrs()
                     && last_attrs.replace(list) != Some(list)
                 {
-                    reached.push(Reached::Attrs(list));
+                    reach!(Reached::Attrs(list));
                 }
                 if has_metadata {
-                    let mut reach = |node: MdId| {
-                        if core::mem::replace(&mut uses[slot(node.into())], 1) == 0 {
-                            reached.push(Reached::Node(node));
+                    let mut reach_node = |node: MdId| {
+                        if uses[slot(node.into())] == 0 {
+                            reach!(Reached::Node(node));
+                            uses[slot(node.into())] = 1;
                         }
                     };
-                    module.attachments(inst.id()).iter().for_each(|&(_, node)| reach(node));
+                    module.attachments(inst.id()).iter().for_each(|&(_, node)| reach_node(node));
                     if let Some(loc) = module.debug_loc(inst.id()) {
-                        reach(loc.scope);
-                        loc.inlined_at.into_iter().for_each(reach);
+                        reach_node(loc.scope);
+                        loc.inlined_at.into_iter().for_each(reach_node);
                     }
                 }
             }
         }
+        count_uses(&pool[run], uses, &slot, reached);
         Ok(())
     }
 
@@ -132,13 +166,17 @@ impl Numbering {
         self.constants.clear();
         for slot in start.operands..end.operands {
             let (id, uses) = self.operands[slot];
-            self.visit_constant(module, id.into())?;
-            self.count(id.into(), uses - 1);
+            // The module's constants are sorted already.
+            if self.values[id.into()] >= self.module_values {
+                self.visit_constant(module, id.into())?;
+                self.count(id.into(), uses - 1);
+            }
         }
         self.sort_constants(module);
         let first_result = self.first_constant + self.constants.len() as u32;
+        let (values, slot) = self.values.slots();
         for (number, &inst) in (first_result..).zip(&self.results[start.results..end.results]) {
-            self.values[inst.into()] = number;
+            values[slot(inst.into())] = number;
         }
         for &id in &self.local_metadata[start.local_metadata..end.local_metadata] {
             if self.values[id.into()] >= UNNUMBERED {

@@ -47,8 +47,11 @@ impl Writer {
                     args.len() + 4,
                     #[inline(always)]
                     |run| {
-                        run.push(attrs.into());
-                        run.push(CALL_EXPLICIT_TYPE.into());
+                        // Calls of operations have no attributes, and then both fields are constants.
+                        match attrs {
+                            0 => run.push_pair([0, CALL_EXPLICIT_TYPE.into()]),
+                            _ => run.push_pair([attrs.into(), CALL_EXPLICIT_TYPE.into()]),
+                        }
                         run.push_group([ty.into(), callee.into()]);
                         run.extend(
                             args,
@@ -63,20 +66,22 @@ impl Writer {
                 self.highest_number = highest;
             }
             Inst::ExtractValue { aggregate, indices: &[index] } => {
-                self.write_short(inst::EXTRACT_VALUE, [back(aggregate)?, index])
+                self.out.short_record(inst::EXTRACT_VALUE, [back(aggregate)?, index])
             }
             Inst::ExtractElement { vector, index } => {
-                self.write_short(inst::EXTRACT_ELEMENT, [back(vector)?, back(index)?])
+                self.out.short_record(inst::EXTRACT_ELEMENT, [back(vector)?, back(index)?])
             }
-            Inst::Select { condition, if_true, if_false } => {
-                self.write_short(inst::SELECT, [back(if_true)?, back(if_false)?, back(condition)?])
-            }
+            Inst::Select { condition, if_true, if_false } => self
+                .out
+                .short_record(inst::SELECT, [back(if_true)?, back(if_false)?, back(condition)?]),
             Inst::Compare { predicate, flags, lhs, rhs } => {
                 match (back(lhs)?, back(rhs)?, flags.bits()) {
-                    (lhs, rhs, 0) => self.write_short(inst::COMPARE, [lhs, rhs, predicate as u32]),
-                    (lhs, rhs, flags) => {
-                        self.write_short(inst::COMPARE, [lhs, rhs, predicate as u32, flags.into()])
+                    (lhs, rhs, 0) => {
+                        self.out.short_record(inst::COMPARE, [lhs, rhs, predicate as u32])
                     }
+                    (lhs, rhs, flags) => self
+                        .out
+                        .short_record(inst::COMPARE, [lhs, rhs, predicate as u32, flags.into()]),
                 }
             }
             Inst::Cast { op, value, to } => {
@@ -97,7 +102,7 @@ impl Writer {
             Inst::Store { value, pointer, access }
                 if access.ordering == AtomicOrdering::NotAtomic =>
             {
-                self.write_short(
+                self.out.short_record(
                     inst::STORE,
                     [
                         back(pointer)?,
@@ -118,9 +123,12 @@ impl Writer {
                     [in_bounds, self.type_number(pointee)] & operands
                 );
             }
-            Inst::Br { target } if item.is_last() => self.write_short(inst::BR, [block(target)?]),
+            Inst::Br { target } if item.is_last() => {
+                self.out.short_record(inst::BR, [block(target)?])
+            }
             Inst::CondBr { condition, if_true, if_false } if item.is_last() => {
-                self.write_short(inst::BR, [block(if_true)?, block(if_false)?, back(condition)?]);
+                self.out
+                    .short_record(inst::BR, [block(if_true)?, block(if_false)?, back(condition)?]);
             }
             Inst::Phi { ty, values, blocks } => {
                 let (ty, mut highest) = (self.type_number(ty), self.highest_number);

@@ -30,9 +30,9 @@ impl Writer {
             }
             match module.constant(id) {
                 Constant::Null | Constant::Int(0) | Constant::Float(0) | Constant::Wide([]) => {
-                    self.write_short(constant::NULL, [])
+                    self.out.short_record(constant::NULL, [])
                 }
-                Constant::Undef => self.write_short(constant::UNDEF, []),
+                Constant::Undef => self.out.short_record(constant::UNDEF, []),
                 Constant::Int(raw) => emit!(
                     self.out,
                     abbrevs::integer(0),

@@ -17,31 +17,18 @@ impl Writer {
         index: usize,
     ) -> Result<()> {
         let module_metadata = self.numbers.metadata.len();
-        let mut next = self.numbers.enter_function(module, function, index)?;
+        let first_result = self.numbers.enter_function(module, function, index)?;
         self.out.enter_block(block::FUNCTION, 4);
         self.out.record(inst::BLOCK_COUNT, &[module.blocks(function).count() as u32]);
         self.write_constants(module, false)?;
         self.write_local_metadata(module, module_metadata);
 
-        let (has_metadata, mut last_loc) = (module.has_inst_metadata(), None);
-        let mut position = 0;
+        (self.insts_written, self.last_loc) = (0, None);
         self.with_attachments.clear();
-        for block in module.blocks(function) {
-            for inst in module.inst_refs(block) {
-                if self.write_common_inst(module, function, inst, next).is_none() {
-                    self.write_other_inst(module, inst.id(), next)?;
-                }
-                next += u32::from(inst.ty() != TypeId::VOID);
-                if has_metadata {
-                    if !module.attachments(inst.id()).is_empty() {
-                        self.with_attachments.push((position, inst.id()));
-                    }
-                    position += 1;
-                    if let Some(loc) = module.debug_loc(inst.id()) {
-                        self.write_location(loc, last_loc.replace(loc));
-                    }
-                }
-            }
+        if module.has_inst_metadata() {
+            self.write_insts::<true>(module, function, first_result)?;
+        } else {
+            self.write_insts::<false>(module, function, first_result)?;
         }
         ensure!(
             self.highest_number < UNNUMBERED,
@@ -58,10 +45,38 @@ impl Writer {
         Ok(())
     }
 
-    #[inline]
-    fn write_location(&mut self, loc: DebugLoc, last: Option<DebugLoc>) {
-        if last == Some(loc) {
-            return self.write_short(inst::LOCATION_AGAIN, []);
+    #[inline(never)]
+    fn write_insts<const HAS_METADATA: bool>(
+        &mut self,
+        module: &Module,
+        function: FunctionId,
+        mut next: u32,
+    ) -> Result<()> {
+        for block in module.blocks(function) {
+            for inst in module.inst_refs(block) {
+                let number = next;
+                next += u32::from(inst.ty() != TypeId::VOID);
+                if self.write_common_inst(module, function, inst, number).is_none() {
+                    self.write_other_inst(module, inst.id(), number)?;
+                }
+                if HAS_METADATA {
+                    if !module.attachments(inst.id()).is_empty() {
+                        self.with_attachments.push((self.insts_written, inst.id()));
+                    }
+                    self.insts_written += 1;
+                    if let Some(loc) = module.debug_loc(inst.id()) {
+                        self.write_location(loc);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_location(&mut self, loc: DebugLoc) {
+        if self.last_loc.replace(loc) == Some(loc) {
+            return self.out.short_record(inst::LOCATION_AGAIN, []);
         }
         let fields = [
             loc.line,
@@ -69,7 +84,7 @@ impl Writer {
             self.number(loc.scope) + 1,
             self.optional_number(loc.inlined_at),
         ];
-        self.write_short(inst::LOCATION, fields);
+        self.out.short_record(inst::LOCATION, fields);
     }
 
     fn push_callee_and_arguments(

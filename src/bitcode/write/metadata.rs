@@ -2,6 +2,7 @@ use dxil_ir::{DebugKind, FieldSlot, FunctionId, MdId, MdKind, Metadata, Module, 
 
 use super::Writer;
 use super::abbrevs::{MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
+use super::fixed_kinds::{FIXED_KIND_RECORDS, WORD_BITS};
 use crate::codes::{block, metadata};
 use crate::error::{Result, error};
 
@@ -71,7 +72,7 @@ impl Writer {
     #[inline(always)]
     fn write_wrapped_value(&mut self, module: &Module, value: Value) {
         let fields = [self.type_number_of(module, value), self.checked_number(value)];
-        self.write_short(metadata::VALUE, fields);
+        self.out.short_record(metadata::VALUE, fields);
     }
 
     fn write_debug_node(
@@ -121,7 +122,13 @@ impl Writer {
     #[inline(never)]
     pub(super) fn write_metadata_kinds(&mut self, module: &Module) {
         self.out.enter_block(block::METADATA, 3);
-        for kind in module.md_kinds() {
+        let (words, last_width) = &FIXED_KIND_RECORDS;
+        for (index, &word) in words.iter().enumerate() {
+            self.out
+                .bits()
+                .fixed(word, if index + 1 == words.len() { *last_width } else { WORD_BITS });
+        }
+        for kind in module.md_kinds().skip(MdKind::FIXED_NAMES.len()) {
             let name = module.md_kind_name(kind);
             self.out.record_with(metadata::KIND, name.len() + 1, |run| {
                 run.push(kind.index() as u64);
@@ -154,7 +161,7 @@ impl Writer {
                 self.with_attachments[index].0,
                 module.attachments(self.with_attachments[index].1),
             ) {
-                (position, &[(kind, node)]) => self.write_short(
+                (position, &[(kind, node)]) => self.out.short_record(
                     metadata::ATTACHMENT,
                     [position, kind.index() as u32, self.number(node)],
                 ),

@@ -3,6 +3,7 @@
 mod abbrevs;
 mod common;
 mod constants;
+mod fixed_kinds;
 mod function;
 mod metadata;
 mod symbols;
@@ -11,7 +12,7 @@ mod tables;
 use alloc::vec::Vec;
 
 use dxil_base::Escaped;
-use dxil_ir::{AttrsId, InstId, Module, Named, TypeId, Value};
+use dxil_ir::{AttrsId, DebugLoc, InstId, Module, Named, TypeId, Value};
 
 use crate::codes::{block, module};
 use crate::error::{Result, error};
@@ -29,6 +30,8 @@ pub struct Writer {
     names: Vec<(u64, Named)>,
     /// The current function's instructions that have attachments, each after its position.
     with_attachments: Vec<(u32, InstId)>,
+    insts_written: u32,
+    last_loc: Option<DebugLoc>,
     /// The width of a type number in abbreviations.
     type_bits: u8,
     /// The highest value or block number that was written, which shows a use of one that has none.
@@ -120,16 +123,5 @@ impl Writer {
     fn write_text(&mut self, code: u32, text: &[u8]) {
         self.out
             .record_with(code, text.len(), |run| run.text(text, |byte| (byte as i8 as u32).into()));
-    }
-
-    /// Writes a record of a few fields, with no loop.
-    #[inline(always)]
-    fn write_short<const N: usize>(&mut self, code: u32, fields: [u32; N]) {
-        self.out.record_with(
-            code,
-            N,
-            #[inline(always)]
-            |run| run.extend(&fields, Into::into),
-        );
     }
 }

@@ -69,10 +69,14 @@ impl Writer {
         let bits = self.type_bits;
         self.out.enter_block(block::TYPES, 4);
         abbrevs::define_types(&mut self.out, bits);
-        self.out.record(ty::COUNT, &[self.numbers.types.order.len() as u32]);
+        self.out.short_record(ty::COUNT, [self.numbers.types.order.len() as u32]);
         for number in 0..self.numbers.types.order.len() {
             let id = self.numbers.types.order[number];
             let (shape, name) = (module.ty(id), module.struct_name(id));
+            if let Type::Pointer { pointee, address_space: 0 } = shape {
+                emit!(self.out, abbrevs::pointer(bits), [self.type_number(pointee), 0u8]);
+                continue;
+            }
             match name {
                 None | Some([]) => {}
                 Some(name) if is_char6(name) => {
@@ -86,15 +90,12 @@ impl Writer {
             parts.extend(first.map(|part| numbers.types.number(part.index())));
             parts.extend(list.iter().map(|part| numbers.types.number(part.index())));
             match shape {
-                Type::Int(width) => out.record(ty::INTEGER, &[width]),
-                Type::Pointer { address_space: 0, .. } => {
-                    emit!(out, abbrevs::pointer(bits), [parts[0], 0u8])
-                }
+                Type::Int(width) => out.short_record(ty::INTEGER, [width]),
                 Type::Pointer { address_space, .. } => {
-                    out.record(ty::POINTER, &[parts[0], address_space])
+                    out.short_record(ty::POINTER, [parts[0], address_space])
                 }
                 Type::Array { len, .. } => emit!(out, abbrevs::array(bits), [len, parts[0]]),
-                Type::Vector { len, .. } => out.record(ty::VECTOR, &[len, parts[0]]),
+                Type::Vector { len, .. } => out.short_record(ty::VECTOR, [len, parts[0]]),
                 Type::Function { variadic, .. } => {
                     emit!(out, abbrevs::function_type(bits), [variadic] parts)
                 }

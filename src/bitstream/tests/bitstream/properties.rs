@@ -153,6 +153,16 @@ proptest! {
     }
 
     #[test]
+    fn short_records_and_pairs_match_plain_ones(code in number(), a in number(), b in number(), c in number()) {
+        let short = [a as u32, b as u32, c as u32];
+        let mut writer = Writer::new(MAGIC);
+        writer.short_record(code as u32, short);
+        writer.record_with(1, 2, |run| run.push_pair([a, b]));
+        let items = [record(code as u32, short.map(u64::from).to_vec()), record(1, vec![a, b])];
+        prop_assert_eq!(writer.finish().unwrap(), plain::encode(&items));
+    }
+
+    #[test]
     fn padded_numbers_read_as_plain_ones(operands in vec((number(), 1..20u32), 0..12)) {
         let mut writer = Writer::new(MAGIC);
         writer.enter_block(8, 3);
