@@ -14,8 +14,10 @@ export PKG_CONFIG_PATH="$work/lib/pkgconfig"
 strict="-Wall -Wextra -Werror -pedantic"
 
 # C with the shared library, and C++ with the static one.
+# shellcheck disable=SC2046,SC2086 # Lists of flags are meant to be split.
 ${CC:-cc} -std=c99 $strict "$here/examples/rebind.c" -o rebind \
     $(pkg-config --cflags --libs dxil-capi) -Wl,-rpath,"$work/lib"
+# shellcheck disable=SC2046,SC2086
 ${CXX:-c++} -std=c++17 $strict "$here/examples/edit_listing.cpp" -o edit_listing \
     $(pkg-config --cflags --libs --static dxil-capi | sed "s|-ldxil_capi|lib/libdxil_capi.a|")
 

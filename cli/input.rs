@@ -77,6 +77,10 @@ impl Input {
     /// Reads a file, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let name = name_of(path);
+        if !crate::output::is_standard(path) && path.is_dir() {
+            // Windows would say "access is denied".
+            return Err(Failure::usage(format_args!("{name} is a folder, and a file is needed")));
+        }
         let reject = |cause: &dyn Display| Failure::rejected(format_args!("{name}: {cause}"));
         let (kind, bytes) = recognise(read_bytes(path)?).map_err(|cause| reject(&cause))?;
         let pdb = (kind == Kind::Pdb).then(|| Pdb::parse(&bytes).map(Pdb::into_owned));

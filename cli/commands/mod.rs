@@ -25,7 +25,9 @@ pub(crate) enum Command {
     Info(info::Args),
     Dump(dump::Args),
     Reflect(reflect::Args),
+    #[command(alias = "disassemble")]
     Dis(dis::Args),
+    #[command(alias = "assemble")]
     As(assemble::Args),
     Validate(validate::Args),
     Patch(patch::Args),

@@ -52,6 +52,7 @@ impl Writer {
     }
 
     /// Takes the bytes without [checking](Self::check) them, and leaves the writer to be restarted.
+    #[doc(hidden)]
     pub fn take_bytes(&mut self) -> Vec<u8> {
         self.scopes.clear();
         core::mem::take(&mut self.stream).bits.into_bytes()

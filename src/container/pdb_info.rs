@@ -22,11 +22,11 @@ impl PdbInfo {
 
     /// Reads a payload.
     pub fn parse(data: &[u8]) -> Result<Self, Error> {
-        Self::parse_with_limits(data, &Limits::DEFAULT)
+        Self::parse_with_limits(data, Limits::DEFAULT)
     }
 
     /// Reads a payload, decompressing no more than `limits` allow.
-    pub fn parse_with_limits(data: &[u8], limits: &Limits) -> Result<Self, Error> {
+    pub fn parse_with_limits(data: &[u8], limits: Limits) -> Result<Self, Error> {
         let mut cursor = Cursor::new(data);
         let (tables, packing) = Header::read(&mut cursor)?.unpack(&mut cursor, limits)?;
         Ok(Self { tables: tables.into_owned(), packing })

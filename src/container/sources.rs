@@ -71,11 +71,11 @@ impl SourceInfo {
 
     /// Reads a payload.
     pub fn parse(data: &[u8]) -> Result<Self, Error> {
-        Self::parse_with_limits(data, &Limits::DEFAULT)
+        Self::parse_with_limits(data, Limits::DEFAULT)
     }
 
     /// Reads a payload, decompressing no more than `limits` allow.
-    pub fn parse_with_limits(data: &[u8], limits: &Limits) -> Result<Self, Error> {
+    pub fn parse_with_limits(data: &[u8], limits: Limits) -> Result<Self, Error> {
         let mut cursor = Cursor::new(data);
         let (header, mut sections) = read_record::<1>(&mut cursor, "the source info")?;
         let mut info = Self::default();
@@ -115,7 +115,7 @@ impl SourceInfo {
         Ok(())
     }
 
-    fn read_contents(&mut self, mut section: Cursor<'_>, limits: &Limits) -> Result<(), Error> {
+    fn read_contents(&mut self, mut section: Cursor<'_>, limits: Limits) -> Result<(), Error> {
         section.u32("the contents' header")?;
         let header = Header::read(&mut section)?;
         let position = section.position();

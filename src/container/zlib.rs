@@ -57,7 +57,7 @@ impl Header {
     pub(crate) fn unpack<'a>(
         &self,
         cursor: &mut Cursor<'a>,
-        limits: &Limits,
+        limits: Limits,
     ) -> Result<(Cow<'a, [u8]>, Packing), Error> {
         let stored = cursor.bytes(self.stored_size, "the stored data")?;
         if self.method == STORED {

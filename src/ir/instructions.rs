@@ -252,6 +252,7 @@ impl Module {
     }
 
     /// Whether any instruction may have a source position or an attachment.
+    #[doc(hidden)]
     pub fn has_inst_metadata(&self) -> bool {
         !(self.debug_locs.is_unused() && self.attachments.is_unused())
     }

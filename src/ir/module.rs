@@ -249,6 +249,7 @@ impl Module {
     }
 
     /// Whether any instruction may have a name.
+    #[doc(hidden)]
     pub fn has_inst_names(&self) -> bool {
         !self.inst_names.is_unused()
     }

@@ -115,6 +115,7 @@ impl<'a> Type<'a> {
     }
 
     /// The [parts](Self::parts) as a pointee, element or result, and fields or parameters.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn split_parts(self) -> (Option<TypeId>, &'a [TypeId]) {
         let first = match self {

@@ -96,8 +96,8 @@ pub(crate) fn debug_parts(input: &[u8]) -> Option<()> {
         assert_eq!(ShaderHash::parse(&hash.to_bytes()).unwrap(), hash);
     }
     let outcomes = [
-        assert_round_trip!(input, |bytes| SourceInfo::parse_with_limits(bytes, &LIMITS)),
-        assert_round_trip!(input, |bytes| PdbInfo::parse_with_limits(bytes, &LIMITS)),
+        assert_round_trip!(input, |bytes| SourceInfo::parse_with_limits(bytes, LIMITS)),
+        assert_round_trip!(input, |bytes| PdbInfo::parse_with_limits(bytes, LIMITS)),
         assert_round_trip!(input, DebugName::parse),
         assert_round_trip!(input, CompilerVersion::parse),
     ];

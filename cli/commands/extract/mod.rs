@@ -72,12 +72,12 @@ fn extract_sources(input: &Input, folder: &Path) -> Result {
     }
     let limits = input::limits();
     let (sources, pdb_name) = if input.kind == input::Kind::Bitcode {
-        (EmbeddedSources::from_module(&input.module()?), None)
+        (EmbeddedSources::of_module(&input.module()?), None)
     } else {
         let container = input.container()?;
         let pdb_name =
             container.debug_name().ok().flatten().filter(|_| input.kind != input::Kind::Pdb);
-        (EmbeddedSources::from_container(&container, &limits), pdb_name)
+        (EmbeddedSources::of_container(&container, limits), pdb_name)
     };
     let files = sources.map_err(|error| input.reject(error))?.files;
     if files.is_empty() {

@@ -139,7 +139,7 @@ impl<'a> Report<'a> {
             self.profile = parts::profile(&header);
             self.program = Some(ProgramInfo::new(header, input.bytes.len(), Some(&module)));
         }
-        self.add_sources(EmbeddedSources::from_module(&module).unwrap_or_default());
+        self.add_sources(EmbeddedSources::of_module(&module).unwrap_or_default());
         Ok(())
     }
 
@@ -169,7 +169,7 @@ impl<'a> Report<'a> {
             }
         }
         // A part that fails here is among the errors already.
-        let sources = EmbeddedSources::from_container(container, &input::limits());
+        let sources = EmbeddedSources::of_container(container, input::limits());
         self.add_sources(sources.unwrap_or_default());
     }
 

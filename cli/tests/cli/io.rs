@@ -42,6 +42,7 @@ fn usage_and_file_errors_exit_with_2() {
     dxil(&["info", "."]).failure(2, "cannot read .");
     dxil(&["strip", &fixture(SHADER)]).failure(2, "--output");
     dxil(&["strip", &fixture(SHADER), "-o", "no/folder"]).failure(2, "cannot write no/folder");
+    dxil(&["info", "."]).failure(2, ". is a folder");
 }
 
 #[test]

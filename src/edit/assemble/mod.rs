@@ -15,6 +15,7 @@ use dxil_validate::Validator;
 pub use faults::AssembleError;
 use faults::Origin;
 
+use crate::Edited;
 use crate::error::error;
 
 type Result<T> = std::result::Result<T, AssembleError>;
@@ -40,16 +41,6 @@ pub struct Assembler<'a> {
     limits: Limits,
 }
 
-/// A shader that [`Assembler`] made.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Assembled {
-    /// The signed container.
-    pub bytes: Vec<u8>,
-    /// What the user should know, such as what was lost for want of a base.
-    pub warnings: Vec<String>,
-}
-
 impl<'a> Assembler<'a> {
     /// An assembler that has no base and validates.
     pub fn new() -> Self {
@@ -73,7 +64,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Assembles a listing or bare bitcode, which it tells apart by content.
-    pub fn assemble(&self, input: impl AsRef<[u8]>) -> Result<Assembled> {
+    pub fn assemble(&self, input: impl AsRef<[u8]>) -> Result<Edited> {
         let base = self.base.map(|bytes| Base::open(bytes, self.limits)).transpose()?;
         let (mut module, source) = self.read(input.as_ref(), base.as_ref())?;
         let origin = Origin(source.as_ref());
@@ -92,7 +83,7 @@ impl<'a> Assembler<'a> {
             // Nothing was edited, so the original's module has all that the text leaves out.
             Some(base) if source.is_some() && base.prints_as(&input.module, self.limits) => {
                 let packager = base.packager().update_flags(false);
-                Assembled {
+                Edited {
                     bytes: packager.package(base.shader.module())?.bytes,
                     warnings: Vec::new(),
                 }
@@ -144,7 +135,7 @@ impl<'a> Assembler<'a> {
         input: &DxilModule,
         base: Option<&Base<'_>>,
         lowered: bool,
-    ) -> Result<Assembled> {
+    ) -> Result<Edited> {
         let DxilModule { module, metadata } = input;
         let subobjects = base.map(|base| base.shader.subobjects()).transpose()?;
         let analysis = match &subobjects {
@@ -188,7 +179,7 @@ impl<'a> Assembler<'a> {
         warnings.extend(package.dropped.iter().map(|code| {
             format!("the base's {code} part does not fit this module and was not kept")
         }));
-        Ok(Assembled { bytes: package.bytes, warnings })
+        Ok(Edited { bytes: package.bytes, warnings })
     }
 }
 

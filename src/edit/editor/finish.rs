@@ -12,7 +12,7 @@ use super::state::{Side, State, keeping_edge_order};
 use super::{Editor, mirror};
 use crate::error::{Result, error};
 
-/// A shader after an edit.
+/// A shader that was edited, patched or assembled.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Edited {

@@ -83,7 +83,7 @@ impl Analysis {
     }
 
     /// Whether a 64-bit atomic works on the UAV at this position.
-    pub fn has_atomic_64(&self, uav: usize) -> bool {
+    pub(crate) fn has_atomic_64(&self, uav: usize) -> bool {
         self.atomic_64_uavs.get(uav) == Some(&true)
     }
 

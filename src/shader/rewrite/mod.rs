@@ -111,7 +111,7 @@ impl Rewriter {
 
     /// Decodes a part in full. The module of a program is then in [`module`](Self::module).
     pub fn decode<'a>(&mut self, part: Part<'a>) -> Result<PartValue<'a>, PartError> {
-        let value = PartValue::decode(part, &self.limits)?;
+        let value = PartValue::decode(part, self.limits)?;
         if let PartValue::Program(program) = &value {
             self.reader.read_into(program.bitcode(), &mut self.module).map_err(|error| {
                 PartError::bitcode(part.code(), error.offset_by(program.bitcode_offset()))

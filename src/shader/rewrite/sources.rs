@@ -12,7 +12,7 @@ use super::{PartError, PartValue, PdbTables, Rewriter};
 /// use dxil_shader::EmbeddedSources;
 ///
 /// # let bytes = dxil_test_support::fixture("debug_modes.od.dxil");
-/// let sources = EmbeddedSources::from_container(&Container::parse(&bytes)?, &Default::default())?;
+/// let sources = EmbeddedSources::of_container(&Container::parse(&bytes)?, Default::default())?;
 /// assert!(sources.files[0].name.ends_with("debug_modes.hlsl"));
 /// # Ok::<(), dxil_shader::PartError>(())
 /// ```
@@ -27,8 +27,8 @@ pub struct EmbeddedSources {
 
 impl EmbeddedSources {
     /// Looks in SRCI, PDBI, ILDB and DXIL, in that order. The result is empty if none has files.
-    pub fn from_container(container: &Container<'_>, limits: &Limits) -> Result<Self, PartError> {
-        let mut decoder = Rewriter::with_limits(*limits);
+    pub fn of_container(container: &Container<'_>, limits: Limits) -> Result<Self, PartError> {
+        let mut decoder = Rewriter::with_limits(limits);
         let codes = [FourCc::SRCI, FourCc::PDBI, FourCc::ILDB, FourCc::DXIL];
         for part in codes.into_iter().filter_map(|code| container.part(code)) {
             let sources = match decoder.decode(part)? {
@@ -37,7 +37,7 @@ impl EmbeddedSources {
                     let tables = PdbTables::parse(&info.tables)?;
                     Self::new(tables.files, tables.arguments)
                 }
-                _ => Self::from_module(decoder.module())
+                _ => Self::of_module(decoder.module())
                     .map_err(|error| PartError::within(part.code(), error))?,
             };
             if !sources.files.is_empty() {
@@ -48,7 +48,7 @@ impl EmbeddedSources {
     }
 
     /// Reads the `dx.source.*` metadata of a module with debug info.
-    pub fn from_module(module: &Module) -> Result<Self, PartError> {
+    pub fn of_module(module: &Module) -> Result<Self, PartError> {
         let sources = DxilMetadata::decode(module).map_err(PartError::new)?.sources;
         let files = sources.files.iter();
         // A module whose sources were moved to its PDB keeps one empty entry.

@@ -43,7 +43,7 @@ pub enum PartValue<'a> {
 
 impl<'a> PartValue<'a> {
     /// Decodes a part according to its code.
-    pub fn decode(part: Part<'a>, limits: &Limits) -> Result<Self, PartError> {
+    pub fn decode(part: Part<'a>, limits: Limits) -> Result<Self, PartError> {
         let data = part.data();
         Ok(match part.code() {
             FourCc::STAT

@@ -69,6 +69,7 @@ impl<'a> SourceMap<'a> {
 
     /// Like [`parse`](Self::parse), but the module's table of attachment kinds starts with these.
     /// A listing shows neither unused kinds nor their order.
+    #[doc(hidden)]
     pub fn parse_with_kinds<'k>(
         listing: &'a [u8],
         limits: Limits,

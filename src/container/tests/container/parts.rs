@@ -106,7 +106,7 @@ fn decompression_stops_at_the_limit() {
     let data = PdbInfo::new(vec![0; 100_000]).to_bytes().unwrap();
     let mut limits = Limits::DEFAULT;
     limits.decompressed_bytes = 99_999;
-    assert_eq!(PdbInfo::parse_with_limits(&data, &limits).unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(PdbInfo::parse_with_limits(&data, limits).unwrap_err().kind(), ErrorKind::TooLarge);
 
     let understated = [&data[..8], &10u32.to_le_bytes(), &data[12..]].concat();
     assert_eq!(PdbInfo::parse(&understated).unwrap_err().kind(), ErrorKind::Malformed);
@@ -148,4 +148,12 @@ fn parts_survive_json() {
         (FourCc::new(*b"\0a\\\xff"), DebugName::new("a.pdb")),
     );
     assert_eq!(through_json(&parts), parts);
+}
+
+#[test]
+fn compression_fits_a_small_stack() {
+    let tables = [7; 1000];
+    let write = move || PdbInfo::new(tables.to_vec()).to_bytes().unwrap();
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(write).unwrap();
+    assert!(thread.join().unwrap().len() < tables.len());
 }

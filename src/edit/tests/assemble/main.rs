@@ -3,13 +3,13 @@
 mod edits;
 mod round_trips;
 
-use dxil_edit::{Assembled, Assembler};
+use dxil_edit::{Assembler, Edited};
 
 fn listing(shader: &[u8]) -> String {
     dxil_text::disassemble(shader).unwrap()
 }
 
-fn assemble(text: &str, base: &[u8]) -> Assembled {
+fn assemble(text: &str, base: &[u8]) -> Edited {
     Assembler::new().base(base).assemble(text).unwrap_or_else(|error| panic!("{error}"))
 }
 
