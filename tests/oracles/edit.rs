@@ -88,7 +88,7 @@ fn choose_patch(editor: &Editor, choices: &mut Unstructured<'_>) -> Option<Patch
         _ => {
             let text = String::from_utf8_lossy(choices.arbitrary().ok()?);
             let parsed = [Patch::bind, Patch::constant, Patch::rename].map(|parse| parse(&text));
-            parsed.into_iter().chain([Patch::attribute(None, &text)]).filter_map(accepted).last()
+            parsed.into_iter().chain([Patch::attribute(None, &text)]).find_map(accepted)
         }
     }
 }
