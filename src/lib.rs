@@ -79,6 +79,8 @@ mod manual {
     mod recipes {}
     #[doc = include_str!("../docs/reflection.md")]
     mod reflection {}
+    #[doc = include_str!("../docs/safety.md")]
+    mod safety {}
     #[doc = include_str!("../docs/validation.md")]
     mod validation {}
     #[doc = include_str!("../docs/work-graphs.md")]

@@ -61,5 +61,7 @@ fn regenerate(input: &Input) -> Result<Option<Vec<u8>>> {
     if input.kind == Kind::Pdb || container.is_legacy() || container.is_root_signature() {
         return Ok(None);
     }
-    dxil::shader::regenerate(&container).map(Some).map_err(|error| input.reject(error))
+    dxil::shader::regenerate_with_limits(&container, crate::input::limits())
+        .map(Some)
+        .map_err(|error| input.reject(error))
 }

@@ -37,7 +37,7 @@ pub use error::Error;
 pub use flags::ShaderFlags;
 pub use handles::{Handle, Handles, Origin};
 pub use package::{Package, Packager, SidePart};
-pub use parts::regenerate;
+pub use parts::{regenerate, regenerate_with_limits};
 pub use rewrite::*;
 pub use shader::{DxilModule, Shader};
 pub use strip::{has_debug_info, strip_debug_info, strip_reflection};

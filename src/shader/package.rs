@@ -67,6 +67,7 @@ pub struct Packager<'a> {
     debug: SidePart,
     strip_reflection: bool,
     keep_flags: bool,
+    limits: Limits,
 }
 
 impl<'a> Packager<'a> {
@@ -104,6 +105,11 @@ impl<'a> Packager<'a> {
     /// Whether to derive the shader flags, which is the default, or to trust the declared ones.
     pub fn update_flags(self, update: bool) -> Self {
         Self { keep_flags: !update, ..self }
+    }
+
+    /// Sets the limits for reading the base's modules.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Builds the container.
@@ -229,7 +235,7 @@ impl<'a> Packager<'a> {
     /// layouts that the module may have lost.
     fn updated_base_reflection(&self, source: &Source<'_>) -> Result<Option<Module>, Error> {
         let part = self.base.and_then(|base| module_part(&base, FourCc::STAT));
-        match part.map(|part| DxilModule::of_part(part, Limits::DEFAULT)) {
+        match part.map(|part| DxilModule::of_part(part, self.limits)) {
             Some(Ok(old)) => derive::updated_reflection(old, source.module, source.metadata),
             _ => Ok(None),
         }

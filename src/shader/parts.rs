@@ -8,7 +8,7 @@ use dxil_ir::Module;
 use dxil_metadata::{DxilMetadata, SignatureKind};
 use dxil_rdat::Subobject;
 
-use crate::shader::{find_subobjects, module_part};
+use crate::shader::{check_size, find_subobjects, module_part};
 use crate::{Analysis, DxilModule, Error, derive};
 
 /// The order in which DXC writes parts.
@@ -47,8 +47,14 @@ const ORDER: [FourCc; 14] = [
 /// # Ok::<(), dxil_shader::Error>(())
 /// ```
 pub fn regenerate(container: &Container<'_>) -> Result<Vec<u8>, Error> {
+    regenerate_with_limits(container, Limits::DEFAULT)
+}
+
+/// Like [`regenerate`], with other limits.
+pub fn regenerate_with_limits(container: &Container<'_>, limits: Limits) -> Result<Vec<u8>, Error> {
+    check_size(container.bytes(), limits)?;
     let part = container.part(FourCc::DXIL).ok_or(Error::NoModule)?;
-    let DxilModule { mut module, mut metadata } = DxilModule::of_part(part, Limits::DEFAULT)?;
+    let DxilModule { mut module, mut metadata } = DxilModule::of_part(part, limits)?;
     let subobjects = find_subobjects(&metadata, Some(container))?;
     let analysis = Analysis::with_subobjects(&module, &metadata, &subobjects);
 
@@ -63,7 +69,7 @@ pub fn regenerate(container: &Container<'_>) -> Result<Vec<u8>, Error> {
         for side in
             [FourCc::STAT, FourCc::ILDB].into_iter().filter_map(|code| module_part(container, code))
         {
-            let mut side_module = DxilModule::of_part(side, Limits::DEFAULT)?;
+            let mut side_module = DxilModule::of_part(side, limits)?;
             analysis.apply(&mut side_module.metadata);
             side_module.metadata.encode(&mut side_module.module)?;
             builder

@@ -59,9 +59,7 @@ impl<'a> Shader<'a> {
 
     /// The same, with other limits.
     pub fn open_with_limits(input: &'a [u8], limits: Limits) -> Result<Self, Error> {
-        if input.len() > limits.input_bytes {
-            return Err(Error::TooLarge { size: input.len(), limit: limits.input_bytes });
-        }
+        check_size(input, limits)?;
         let bytes = if input.starts_with(b"DXBC") {
             Cow::Borrowed(input)
         } else if input.starts_with(b"Microsoft C/C++ MSF") {
@@ -121,6 +119,11 @@ impl<'a> Shader<'a> {
         let part = self.container().and_then(|container| container.part(code));
         part.map(|part| DxilModule::of_part(part, self.limits)).transpose()
     }
+}
+
+pub(crate) fn check_size(input: &[u8], limits: Limits) -> Result<(), Error> {
+    let (size, limit) = (input.len(), limits.input_bytes);
+    if size > limit { Err(Error::TooLarge { size, limit }) } else { Ok(()) }
 }
 
 /// A part that holds a module. The STAT of a legacy shader does not.

@@ -28,6 +28,9 @@ impl Printer {
     /// gives way to a comment that says so, and the causes are returned.
     pub fn disassemble(&mut self, file: &[u8], mut out: impl Write) -> Result<Vec<Error>, Error> {
         let limits = self.limits();
+        if file.len() > limits.input_bytes {
+            return Err(Error::TooLarge(limits.input_bytes));
+        }
         let pdb = file.starts_with(&Pdb::MAGIC).then(|| Pdb::parse(file)).transpose()?;
         let container = match &pdb {
             Some(pdb) => Some(pdb.container()?),

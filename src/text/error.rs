@@ -9,6 +9,9 @@ pub enum Error {
     /// The writer failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// The input is larger than [`Limits::input_bytes`](dxil_base::Limits::input_bytes).
+    #[error("the input is larger than the limit of {0} bytes")]
+    TooLarge(usize),
     /// The listing is longer than [`Limits::output_bytes`](dxil_base::Limits::output_bytes).
     #[error("the listing is longer than the limit of {0} bytes")]
     TooLong(usize),
@@ -23,6 +26,9 @@ pub enum Error {
         /// What is wrong.
         cause: dxil_bitcode::Error,
     },
+    /// A global, function or alias was given a value that does not fit it or is not in the module.
+    #[error(transparent)]
+    Ir(#[from] dxil_ir::Error),
     /// The `dx.*` metadata is malformed.
     #[error(transparent)]
     Metadata(#[from] dxil_metadata::Error),

@@ -18,4 +18,5 @@ mod scan;
 mod sign;
 mod strip;
 mod support;
+mod terminal;
 mod validate;

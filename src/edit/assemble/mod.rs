@@ -82,7 +82,7 @@ impl<'a> Assembler<'a> {
         let mut shader = match &base {
             // Nothing was edited, so the original's module has all that the text leaves out.
             Some(base) if source.is_some() && base.prints_as(&input.module, self.limits) => {
-                let packager = base.packager().update_flags(false);
+                let packager = base.packager().limits(self.limits).update_flags(false);
                 Edited {
                     bytes: packager.package(base.shader.module())?.bytes,
                     warnings: Vec::new(),
@@ -159,6 +159,7 @@ impl<'a> Assembler<'a> {
         let strip = has_debug_info(module) && base.is_some_and(Base::is_stripped);
         let packager = base
             .map_or_else(Packager::new, Base::packager)
+            .limits(self.limits)
             .update_flags(update)
             .strip_reflection(strip);
         let mut package = packager.package(module)?;

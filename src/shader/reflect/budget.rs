@@ -7,7 +7,7 @@ pub(super) struct Budget(usize);
 
 impl Budget {
     pub(super) fn new(module: &Module) -> Self {
-        Self(module.all_metadata().len().saturating_mul(8 << 10).saturating_add(32 << 20))
+        Self(module.all_metadata().len().saturating_mul(2 << 10).saturating_add(32 << 20))
     }
 
     pub(super) fn spend(&mut self, bytes: usize, what: &str) -> Result<(), Error> {

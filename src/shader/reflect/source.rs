@@ -17,6 +17,7 @@ pub(super) fn read(
     parts: [FourCc; 3],
     limits: Limits,
 ) -> Result<DxilModule, Error> {
+    crate::shader::check_size(container.bytes(), limits)?;
     let part = match parts.into_iter().find_map(|code| module_part(container, code)) {
         Some(part) => part,
         None => container.require(FourCc::DXIL)?,

@@ -51,7 +51,8 @@ impl Parser<'_> {
                     complete = Some(self.close_constant(outer)?);
                 }
             }
-            if open.len() > self.limits.nesting_depth as usize {
+            // The module has the last word, and counts no level for an expression of symbols alone.
+            if open.len().saturating_sub(1) > self.limits.nesting_depth as usize {
                 return Err(fail!(
                     self,
                     self.span(),

@@ -87,6 +87,8 @@ impl Printer {
         header: impl FnOnce(&mut Output<'_>),
         footer: &str,
     ) -> Result<(), Error> {
+        // Printing indexes with the handles in symbols.
+        module.check_symbols()?;
         let mut out = Output::new(std::mem::take(&mut self.buffer), sink, self.limits.output_bytes);
         header(&mut out);
         self.tables.fill(module);
