@@ -10,6 +10,7 @@
 //! A [`Printer`] streams a listing to a writer, and prints a [`dxil_ir::Module`] that is in memory.
 //! A [`Numbering`] shows one type, value or instruction at a time.
 
+mod conventions;
 mod disassemble;
 mod dwarf;
 mod error;

@@ -6,19 +6,10 @@ use dxil_ir::{Align, AttrGroupId, AttrKind, AttrSlot, Attribute};
 
 use super::lexer::{Kind, Span, decimal};
 use super::parser::{Parsed, Parser};
+use crate::conventions::CONVENTIONS;
 
 /// How much of groups may be merged in one place, which keeps the time for all uses linear.
 const MAX_MERGED_BYTES: usize = 4096;
-
-#[rustfmt::skip]
-const CONVENTIONS: [(&str, u16); 23] = [
-    ("ccc", 0), ("fastcc", 8), ("coldcc", 9), ("ghccc", 10), ("webkit_jscc", 12), ("anyregcc", 13),
-    ("preserve_mostcc", 14), ("preserve_allcc", 15), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
-    ("arm_apcscc", 66), ("arm_aapcscc", 67), ("arm_aapcs_vfpcc", 68), ("msp430_intrcc", 69),
-    ("x86_thiscallcc", 70), ("ptx_kernel", 71), ("ptx_device", 72), ("spir_func", 75),
-    ("spir_kernel", 76), ("intel_ocl_bicc", 77), ("x86_64_sysvcc", 78), ("x86_64_win64cc", 79),
-    ("x86_vectorcallcc", 80),
-];
 
 type Text<'a> = Cow<'a, [u8]>;
 

@@ -4,6 +4,7 @@ use dxil_ir::{AttrGroupId, AttrKind, AttrSlot, Attribute, AttrsId, Module};
 
 use super::atoms::Atoms;
 use super::writer::Writer;
+use crate::conventions::CONVENTIONS;
 
 /// The attributes that a list has for one place, if there are any.
 #[inline]
@@ -95,8 +96,8 @@ impl Writer<'_> {
             return;
         }
         self.out.put(" ");
-        match CONVENTIONS.iter().find(|known| known.0 == number) {
-            Some((_, name)) => self.out.put(name),
+        match CONVENTIONS.iter().find(|known| known.1 == number) {
+            Some((name, _)) => self.out.put(name),
             None => {
                 self.out.put("cc");
                 self.out.put_number(number);
@@ -104,13 +105,3 @@ impl Writer<'_> {
         }
     }
 }
-
-#[rustfmt::skip]
-const CONVENTIONS: &[(u16, &str)] = &[
-    (8, "fastcc"), (9, "coldcc"), (10, "ghccc"), (12, "webkit_jscc"), (13, "anyregcc"),
-    (14, "preserve_mostcc"), (15, "preserve_allcc"), (64, "x86_stdcallcc"), (65, "x86_fastcallcc"),
-    (66, "arm_apcscc"), (67, "arm_aapcscc"), (68, "arm_aapcs_vfpcc"), (69, "msp430_intrcc"),
-    (70, "x86_thiscallcc"), (71, "ptx_kernel"), (72, "ptx_device"), (75, "spir_func"),
-    (76, "spir_kernel"), (77, "intel_ocl_bicc"), (78, "x86_64_sysvcc"), (79, "x86_64_win64cc"),
-    (80, "x86_vectorcallcc"),
-];
