@@ -89,7 +89,12 @@ impl SourceInfo {
                     let cause = format_args!("a second section has type {kind}");
                     return Err(Error::malformed(section.position(), cause));
                 }
-                None => info.unknown_sections.push((kind, section.rest().into())),
+                None => {
+                    // It is written with its padding, so that belongs to the value.
+                    let mut data = Vec::from(section.rest());
+                    pad(&mut data);
+                    info.unknown_sections.push((kind, data));
+                }
             }
         }
         let [contents, names, arguments] = known;
