@@ -1,7 +1,5 @@
 //! The bit decoder. Reads past the end give zeros, so that callers check once for each record.
 
-use crate::kernel::Kernel;
-
 /// The continuation bits of the nine VBR6 chunks that one peek covers.
 const CONTINUE: u64 = 0x20_8208_2082_0820;
 
@@ -111,14 +109,9 @@ impl<'a> BitReader<'a> {
         ))
     }
 
-    /// Reads `count` numbers into `out`, which has spare slots for the kernel.
     #[inline(always)]
-    pub(crate) fn vbr6_run(&mut self, kernel: Option<Kernel>, count: usize, out: &mut [u64]) {
-        let mut done = 0;
-        if let (Some(kernel), 2..) = (kernel, count) {
-            (done, self.position) = kernel.decode(self.bytes, self.position, count, out);
-        }
-        for slot in &mut out[done..count] {
+    pub(crate) fn vbr6_run(&mut self, out: &mut [u64]) {
+        for slot in out {
             *slot = self.vbr6();
         }
     }

@@ -30,7 +30,6 @@ mod abbrev;
 mod bit_reader;
 mod bit_writer;
 mod error;
-mod kernel;
 mod reader;
 mod record;
 mod scopes;

@@ -3,7 +3,6 @@ use dxil_base::Limits;
 use crate::abbrev::{self, CHAR6};
 use crate::bit_reader::BitReader;
 use crate::error::Result;
-use crate::kernel::Kernel;
 use crate::scopes::Scopes;
 use crate::{AbbrevOp, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Error, Record, UNABBREVIATED};
 
@@ -32,7 +31,6 @@ pub struct Reader<'a> {
     entry_position: u64,
     scopes: Scopes,
     max_depth: usize,
-    kernel: Option<Kernel>,
     /// How many more fields abbreviations may produce. Literals take no bits, so without a budget
     /// a small stream could expand quadratically.
     field_budget: u64,
@@ -72,7 +70,6 @@ impl<'a> Reader<'a> {
             entry_position: MAGIC_BITS,
             scopes,
             max_depth,
-            kernel: Kernel::detect(),
             field_budget: bits * 4 + 4096,
             defined_from: 0,
             blob: (0, &[]),
@@ -142,7 +139,7 @@ impl<'a> Reader<'a> {
                 if count.min(1 << 60) * 6 > self.bits_left() {
                     return Err(self.too_many(count));
                 }
-                bits.vbr6_run(self.kernel, count as usize, record.resize(count as usize));
+                bits.vbr6_run(record.resize(count as usize));
                 code
             }
             _ => match self.read_two_values_and_flags(id, &mut bits, record) {
@@ -197,7 +194,8 @@ impl<'a> Reader<'a> {
         };
         let ([lhs, rhs], width, rest) = bits.peek_vbr6_pair()?;
         let fields = [lhs, rhs, rest & ((1 << first) - 1), rest >> first & ((1 << second) - 1)];
-        record.resize(ops.len() - 1)[..4].copy_from_slice(&fields);
+        record.resize(4).copy_from_slice(&fields);
+        record.len = ops.len() - 1;
         bits.position += u64::from(width + u32::from(first + second));
         Some(code)
     }
@@ -266,11 +264,9 @@ impl<'a> Reader<'a> {
             return Ok(bits);
         }
         let scalars = record.len;
-        let (count, padded) =
-            (count as usize, &mut record.resize(scalars + count as usize)[scalars..]);
-        let slots = &mut padded[..count];
+        let slots = &mut record.resize(scalars + count as usize)[scalars..];
         match element {
-            AbbrevOp::Vbr(6) => bits.vbr6_run(self.kernel, count, padded),
+            AbbrevOp::Vbr(6) => bits.vbr6_run(slots),
             AbbrevOp::Char6 => bits.narrow_run(6, slots, |code| CHAR6[code as usize].into()),
             AbbrevOp::Fixed(8) => bits.narrow_run(8, slots, |value| value),
             AbbrevOp::Fixed(width @ ..8) => bits.narrow_run(width.into(), slots, |value| value),

@@ -1,7 +1,5 @@
 use alloc::vec::Vec;
 
-use crate::kernel::SPARE_SLOTS;
-
 /// A buffer that a [`Reader`](crate::Reader) fills with one record after another.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -35,14 +33,14 @@ impl Record {
         (self.abbrev >= crate::FIRST_ABBREV).then_some(self.abbrev)
     }
 
-    /// Sets the number of operands and returns their slots, with the kernel's spare ones.
+    /// Sets the number of operands and returns their slots.
     #[inline(always)]
     pub(crate) fn resize(&mut self, len: usize) -> &mut [u64] {
-        if self.slots.len() < len + SPARE_SLOTS {
-            self.grow(len + SPARE_SLOTS);
+        if self.slots.len() < len {
+            self.grow(len);
         }
         self.len = len;
-        &mut self.slots[..len + SPARE_SLOTS]
+        &mut self.slots[..len]
     }
 
     #[cold]
