@@ -1,12 +1,15 @@
 //! The bit encoder. This is the hot path.
+//!
+//! Writing a field only queues it. The queue is packed into bytes in bulk, where no field has to
+//! wait for the one before it.
 
 use alloc::vec::Vec;
 
-use crate::vbr6::{MAX_VBR6_BYTES, Vbr6Run};
+use crate::field::{Field, GROUP, MAX_WIDTH, OVERRUN, QUEUE, SMALL};
+use crate::pack;
 
-/// The most bits that one [`Cursor::put`] takes: 64, less 7 that may be waiting and 1 to keep the
-/// shift in range.
-pub(crate) const MAX_PUT: u32 = 56;
+/// The most fields that are queued in one go.
+const MAX_RUN: usize = 128;
 
 mod sealed {
     pub trait Sealed {}
@@ -22,47 +25,6 @@ impl Operand for u8 {}
 impl Operand for u32 {}
 impl Operand for u64 {}
 
-/// The writer's state, apart from its buffer so that a loop can keep it in registers.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Cursor {
-    /// The bits of the unfinished byte.
-    waiting: u64,
-    /// In bits from the start of the buffer.
-    position: u64,
-}
-
-impl Cursor {
-    /// The index of the unfinished byte.
-    #[inline(always)]
-    fn byte(self) -> usize {
-        (self.position / 8) as usize
-    }
-
-    /// Appends up to [`MAX_PUT`] bits. It always stores a whole word, so there is no branch on
-    /// whether one is full.
-    #[inline(always)]
-    pub(crate) fn put(&mut self, out: &mut [u8], bits: u64, width: u32) {
-        let used = self.position as u32 % 8;
-        let word = self.waiting | bits << used;
-        out[self.byte()..self.byte() + 8].copy_from_slice(&word.to_le_bytes());
-        *self = Self {
-            waiting: word >> ((used + width) & 56),
-            position: self.position + u64::from(width),
-        };
-    }
-}
-
-/// Joins a few fields of `width` bits, and ORs each into `all`.
-#[inline(always)]
-fn pack<T: Operand>(values: &[T], width: u32, encode: impl Fn(u64) -> u64, all: &mut u64) -> u64 {
-    let mut bits = 0;
-    for &value in values.iter().rev() {
-        *all |= encode(value.into());
-        bits = bits << width | encode(value.into());
-    }
-    bits
-}
-
 /// Packs numbers into bytes, lowest bit first.
 ///
 /// ```
@@ -72,12 +34,22 @@ fn pack<T: Operand>(values: &[T], width: u32, encode: impl Fn(u64) -> u64, all: 
 /// assert_eq!(bits.position(), 15);
 /// assert_eq!(bits.into_bytes(), [0b0000_1101, 0b0000_0011]);
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct BitWriter {
-    /// Longer than what was written, so that whole words can be stored.
+    /// With room to fill up the last group.
+    queue: [Field; QUEUE + GROUP],
+    queued: usize,
+    /// Longer than what was packed, so that whole words can be stored.
     buffer: Vec<u8>,
-    cursor: Cursor,
+    /// Where the stream starts and where the queue does, in bits from the start of the buffer.
     start: u64,
+    packed: u64,
+}
+
+impl Default for BitWriter {
+    fn default() -> Self {
+        Self { queue: [Field::vbr6(0); _], queued: 0, buffer: Vec::new(), start: 0, packed: 0 }
+    }
 }
 
 impl BitWriter {
@@ -86,22 +58,29 @@ impl BitWriter {
         Self::default()
     }
 
-    /// A writer that appends to `bytes`. Positions and alignment count from their end.
-    pub fn appending_to(bytes: Vec<u8>) -> Self {
-        let start = bytes.len() as u64 * 8;
-        Self { start, cursor: Cursor { waiting: 0, position: start }, buffer: bytes }
+    /// Starts again at the end of `bytes`. Positions and alignment count from there.
+    pub(crate) fn restart(&mut self, bytes: Vec<u8>) {
+        self.queued = 0;
+        self.start = bytes.len() as u64 * 8;
+        (self.packed, self.buffer) = (self.start, bytes);
     }
 
     /// The number of bits written.
-    #[inline]
     pub fn position(&self) -> u64 {
-        self.cursor.position - self.start
+        let queued: u32 = self.queue[..self.queued].iter().map(|field| field.width()).sum();
+        self.packed + u64::from(queued) - self.start
     }
 
     /// The bytes, the last one filled up with zeros.
     pub fn into_bytes(mut self) -> Vec<u8> {
-        self.buffer.truncate(self.cursor.position.div_ceil(8) as usize);
-        self.buffer
+        self.take_bytes()
+    }
+
+    pub(crate) fn take_bytes(&mut self) -> Vec<u8> {
+        self.flush();
+        self.buffer.truncate(self.packed.div_ceil(8) as usize);
+        (self.start, self.packed) = (0, 0);
+        core::mem::take(&mut self.buffer)
     }
 
     /// Writes the low `width` bits of `value`.
@@ -109,14 +88,12 @@ impl BitWriter {
     /// # Panics
     /// If `width` is above 64.
     #[inline(always)]
-    pub fn fixed(&mut self, value: u64, width: u32) {
+    pub fn fixed(&mut self, mut value: u64, mut width: u32) {
         assert!(width <= 64, "a field has at most 64 bits");
-        let value = value & !u64::MAX.unbounded_shl(width);
-        if width <= MAX_PUT {
-            self.put(value, width);
-        } else {
-            self.put(value & 0xffff_ffff, 32);
-            self.put(value >> 32, width - 32);
+        while width > 0 {
+            let part = width.min(MAX_WIDTH);
+            self.push(Field::fixed(value as u32 & ((1 << part) - 1), part));
+            (value, width) = (value >> part, width - part);
         }
     }
 
@@ -125,12 +102,15 @@ impl BitWriter {
     /// # Panics
     /// If `width` is not from 2 to 32.
     #[inline(always)]
-    pub fn vbr(&mut self, value: u64, width: u32) {
-        if (2..=32).contains(&width) && value >> (width - 1) == 0 {
-            self.put(value, width)
-        } else {
-            self.padded_vbr(value, width, 1)
+    pub fn vbr(&mut self, mut value: u64, width: u32) {
+        if width != 6 {
+            return self.padded_vbr(value, width, 1);
         }
+        while value >= SMALL {
+            self.push(Field::vbr6_start(value));
+            value /= SMALL;
+        }
+        self.push(Field::vbr6(value as u32));
     }
 
     /// Like [`vbr`](Self::vbr), with at least `chunks` chunks: the form that leaves room to patch
@@ -139,106 +119,164 @@ impl BitWriter {
         assert!((2..=32).contains(&width), "a VBR chunk has 2 to 32 bits");
         let more = 1 << (width - 1);
         while value >= more || chunks > 1 {
-            self.put(value & (more - 1) | more, width);
+            self.fixed(value | more, width);
             (value, chunks) = (value >> (width - 1), chunks.saturating_sub(1));
         }
-        self.put(value, width);
+        self.fixed(value, width);
     }
 
     /// Writes each value as `vbr(value, 6)` would, but faster.
     #[inline]
     pub fn vbr6_run<T: Operand>(&mut self, values: &[T]) {
-        self.with_vbr6_run(values.len(), |run| run.extend(values, Into::into));
-    }
-
-    /// Lends a run that has room for `count` numbers and a record's head.
-    #[inline(always)]
-    pub(crate) fn with_vbr6_run(&mut self, count: usize, write: impl FnOnce(&mut Vbr6Run<'_>)) {
-        self.with_room(
-            (count + 3) * MAX_VBR6_BYTES,
-            #[inline(always)]
-            |cursor, out| {
-                let mut run = Vbr6Run { cursor: *cursor, out, written: 0 };
-                write(&mut run);
-                *cursor = run.cursor;
-            },
-        );
-    }
-
-    /// Writes `width` bits, at most 8, of what `encode` makes of each value, seven values to a
-    /// store. Returns all those results ORed, for the caller to check that they fit.
-    #[inline(always)]
-    pub(crate) fn narrow_run<T: Operand>(
-        &mut self,
-        values: &[T],
-        width: u32,
-        encode: impl Fn(u64) -> u64,
-    ) -> u64 {
-        let mut all = 0;
-        self.with_room(
-            values.len(),
-            #[inline(always)]
-            |cursor, out| {
-                let (groups, rest) = values.as_chunks::<7>();
-                for group in groups {
-                    cursor.put(out, pack(group, width, &encode, &mut all), width * 7);
-                }
-                cursor.put(out, pack(rest, width, &encode, &mut all), width * rest.len() as u32);
-            },
-        );
-        all
+        for run in values.chunks(MAX_RUN) {
+            self.room(run.len());
+            if self.try_push([&[], &[]], run.iter().map(|&value| value.into())).is_none() {
+                run.iter().for_each(|&value| self.vbr(value.into(), 6));
+            }
+        }
     }
 
     /// Writes zeros up to a multiple of 32 bits.
     #[inline]
     pub fn align32(&mut self) {
-        self.put(0, self.position().wrapping_neg() as u32 % 32);
+        self.align_after(0, 0);
     }
 
-    /// Writes bytes at a byte boundary.
+    /// Queues the two lists of `head`, and then `numbers` in VBR6. It queues nothing if one of those
+    /// is not [`SMALL`] or the queue is too full.
+    #[inline(always)]
+    pub(crate) fn try_push(
+        &mut self,
+        head: [&[Field]; 2],
+        numbers: impl ExactSizeIterator<Item = u64>,
+    ) -> Option<()> {
+        let head_len = head[0].len() + head[1].len();
+        if self.queued > QUEUE - head_len {
+            return None;
+        }
+        let mut room = &mut self.queue[self.queued..QUEUE];
+        for fields in head {
+            room.split_off_mut(..fields.len())?.copy_from_slice(fields);
+        }
+        let (count, mut all) = (numbers.len(), 0);
+        let room = room.get_mut(..count)?;
+        numbers.enumerate().for_each(
+            #[inline(always)]
+            |(index, number)| {
+                all |= number;
+                room[index] = Field::vbr6(number as u32);
+            },
+        );
+        (all < SMALL).then(|| self.queued += head_len + count)
+    }
+
+    /// Queues `width` bits of what `encode` makes of each value, `N` values to a field. Returns
+    /// whether they fit.
+    #[inline(always)]
+    pub(crate) fn fixed_run<const N: usize, T: Operand>(
+        &mut self,
+        values: &[T],
+        width: u32,
+        encode: impl Fn(u64) -> u64,
+    ) -> bool {
+        let mut all = 0;
+        let mut join = |group: &[T]| {
+            let bits = group.iter().rev().fold(0, |later, &value| {
+                all |= encode(value.into());
+                later << width | encode(value.into())
+            });
+            Field::fixed(bits as u32 % (1 << MAX_WIDTH), width * group.len() as u32)
+        };
+        let (groups, rest) = values.as_chunks::<N>();
+        for run in groups.chunks(MAX_RUN) {
+            self.room(run.len()).iter_mut().zip(run).for_each(|(slot, group)| *slot = join(group));
+            self.queued += run.len();
+        }
+        if !rest.is_empty() {
+            self.push(join(rest));
+        }
+        all >> width == 0
+    }
+
+    #[inline(always)]
+    fn push(&mut self, field: Field) {
+        self.room(1)[0] = field;
+        self.queued += 1;
+    }
+
+    /// The next `count` places in the queue.
+    #[inline(always)]
+    fn room(&mut self, count: usize) -> &mut [Field] {
+        if self.queued > QUEUE - count {
+            self.flush();
+        }
+        &mut self.queue[self.queued..][..count]
+    }
+
+    #[inline(always)]
+    fn flush(&mut self) {
+        if self.queued > 0 {
+            self.pack_queue();
+        }
+        self.queued = 0;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn pack_queue(&mut self) {
+        // Each filler is a byte of zeros, which is taken back afterwards.
+        let len = self.queued.next_multiple_of(GROUP);
+        self.queue[self.queued..][..GROUP].fill(Field::fixed(0, 8));
+        self.reserve(len * 3 + OVERRUN);
+        let end = pack(self.queue[..len].as_chunks_mut().0, &mut self.buffer, self.packed);
+        self.packed = end - 8 * (len - self.queued) as u64;
+    }
+
+    /// Writes up to 56 bits and then zeros up to a multiple of 32. Returns the position.
+    pub(crate) fn align_after(&mut self, bits: u64, width: u32) -> u64 {
+        self.flush();
+        self.reserve(16);
+        let at = (self.packed / 8) as usize;
+        let word = u128::from(u64::from(self.buffer[at]) | bits << (self.packed % 8));
+        self.buffer[at..at + 16].copy_from_slice(&word.to_le_bytes());
+        let position = (self.packed + u64::from(width) - self.start).next_multiple_of(32);
+        self.packed = self.start + position;
+        position
+    }
+
+    /// Writes bytes. The position must have just been aligned.
+    #[inline]
     pub(crate) fn aligned_bytes(&mut self, bytes: &[u8]) {
-        self.with_room(bytes.len(), |cursor, out| {
-            out[cursor.byte()..][..bytes.len()].copy_from_slice(bytes);
-            cursor.position += bytes.len() as u64 * 8;
-        });
+        debug_assert!(self.queued == 0 && self.packed.is_multiple_of(8));
+        self.reserve(bytes.len() + 1);
+        let at = (self.packed / 8) as usize;
+        self.buffer[at..at + bytes.len()].copy_from_slice(bytes);
+        self.buffer[at + bytes.len()] = 0;
+        self.packed += bytes.len() as u64 * 8;
     }
 
-    /// Overwrites the 32 bits that end at `position`, a byte boundary.
+    /// Like [`aligned_bytes`](Self::aligned_bytes), but keeps only `len` bits. The rest are zero.
+    pub(crate) fn aligned_bits(&mut self, bytes: &[u8], len: u64) {
+        self.aligned_bytes(bytes);
+        self.packed -= bytes.len() as u64 * 8 - len;
+    }
+
+    /// Overwrites the 32 packed bits that end at `position`, a byte boundary.
     pub(crate) fn patch_word_before(&mut self, position: u64, word: u32) {
         self.buffer[((self.start + position) / 8) as usize - 4..][..4]
             .copy_from_slice(&word.to_le_bytes());
     }
 
-    /// Appends up to [`MAX_PUT`] bits.
     #[inline(always)]
-    pub(crate) fn put(&mut self, bits: u64, width: u32) {
-        let mut cursor = self.cursor;
-        if self.buffer.len() < cursor.byte() + 8 {
-            return self.grow_and_put(bits, width);
-        }
-        cursor.put(&mut self.buffer, bits, width);
-        self.cursor = cursor;
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow_and_put(&mut self, bits: u64, width: u32) {
-        self.with_room(0, |cursor, out| cursor.put(out, bits, width));
-    }
-
-    #[inline(always)]
-    fn with_room(&mut self, bytes: usize, write: impl FnOnce(&mut Cursor, &mut [u8])) {
-        let needed = self.cursor.byte() + bytes + 8;
+    fn reserve(&mut self, bytes: usize) {
+        let needed = (self.packed / 8) as usize + bytes;
         if self.buffer.len() < needed {
             self.grow(needed);
         }
-        let mut cursor = self.cursor;
-        write(&mut cursor, &mut self.buffer);
-        self.cursor = cursor;
     }
 
     #[cold]
     fn grow(&mut self, needed: usize) {
-        self.buffer.resize(needed + 2048, 0);
+        self.buffer.resize(needed + 1024, 0);
     }
 }

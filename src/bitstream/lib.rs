@@ -30,18 +30,27 @@ mod abbrev;
 mod bit_reader;
 mod bit_writer;
 mod error;
+mod field;
+mod head;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod kernel;
+mod known;
 mod reader;
 mod record;
 mod scopes;
-mod vbr6;
+mod stream;
 mod writer;
 
 pub use abbrev::{AbbrevOp, is_char6};
 pub use bit_writer::{BitWriter, Operand};
 pub use error::Error;
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+use field::pack;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+use kernel::pack;
+pub use known::KnownBlock;
 pub use reader::{Entry, Reader};
 pub use record::Record;
-pub use vbr6::Vbr6Run;
 pub use writer::Writer;
 
 /// The id of the BLOCKINFO block, whose abbreviations apply to other blocks.

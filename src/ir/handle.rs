@@ -16,6 +16,13 @@ macro_rules! handles {
                 Self(NonZeroU32::MIN.saturating_add(index as u32))
             }
 
+            /// For an index that an arena has, which is therefore not too large.
+            #[allow(dead_code, reason = "few arenas are walked in bulk")]
+            #[inline(always)]
+            pub(crate) const fn existing(index: usize) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
             /// A small number for side tables, counted from 0 in order of creation. It has nothing
             /// to do with the numbers in bitcode or listings.
             #[inline]
@@ -185,20 +192,24 @@ impl<T: Clone> ValueTable<T> {
 }
 
 impl<T> ValueTable<T> {
-    /// The same table as plain borrowed memory, which a hot loop can keep in registers.
+    /// For the bitcode writer: the entries, of which those of instructions are at their indices.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn slots(&mut self) -> (&mut [T], impl Fn(Value) -> usize + use<T>) {
-        let starts = self.starts;
-        (&mut self.entries, move |value: Value| {
-            starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)
-        })
+    pub fn insts(&self) -> &[T] {
+        &self.entries
     }
 
+    /// Likewise, for changing.
+    #[doc(hidden)]
     #[inline(always)]
-    fn slot(&self, value: Value) -> usize {
-        self.starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)
+    pub fn insts_mut(&mut self) -> &mut [T] {
+        &mut self.entries
     }
+}
+
+#[inline(always)]
+fn slot(starts: &[usize; 1 << TAG_BITS], value: Value) -> usize {
+    starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)
 }
 
 impl<T> core::ops::Index<Value> for ValueTable<T> {
@@ -206,14 +217,13 @@ impl<T> core::ops::Index<Value> for ValueTable<T> {
 
     #[inline]
     fn index(&self, value: Value) -> &T {
-        &self.entries[self.slot(value)]
+        &self.entries[slot(&self.starts, value)]
     }
 }
 
 impl<T> core::ops::IndexMut<Value> for ValueTable<T> {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut T {
-        let slot = self.slot(value);
-        &mut self.entries[slot]
+        &mut self.entries[slot(&self.starts, value)]
     }
 }

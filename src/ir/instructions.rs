@@ -1,5 +1,7 @@
 //! Reading, adding and changing instructions, and what is attached to them.
 
+use core::ops::Range;
+
 use crate::blocks::Links;
 use crate::error::{Result, ensure};
 use crate::operation::{Form, Operation, Pools};
@@ -51,7 +53,7 @@ impl<'a> InstRef<'a> {
     /// Where its operands lie in [`Module::operand_pool`].
     #[doc(hidden)]
     #[inline(always)]
-    pub fn operand_range(self) -> core::ops::Range<usize> {
+    pub fn operand_range(self) -> Range<usize> {
         self.node.operation.values.range()
     }
 
@@ -71,6 +73,12 @@ impl<'a> InstRef<'a> {
     #[inline(always)]
     pub fn is_terminator(self) -> bool {
         self.node.operation.form.is_terminator()
+    }
+
+    /// As [`Module::next_inst`].
+    #[inline(always)]
+    pub fn next(self) -> Option<InstId> {
+        self.node.links.next
     }
 
     /// Whether it is the last of its block.
@@ -93,6 +101,14 @@ impl Module {
             next = node.links.next;
             Some(InstRef { id, node, pools })
         })
+    }
+
+    /// For the bitcode writer: the instructions with these indices, wherever they stand.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn inst_refs_at(&self, indices: Range<usize>) -> impl Iterator<Item = InstRef<'_>> {
+        let nodes = self.insts[indices.clone()].iter().zip(indices);
+        nodes.map(|(node, index)| InstRef { id: InstId::existing(index), node, pools: &self.pools })
     }
 
     /// For the bitcode writer: the operands of all instructions, removed ones included.
@@ -251,10 +267,23 @@ impl Module {
         Ok(())
     }
 
+    /// Whether any instruction may have a source position.
+    #[doc(hidden)]
+    pub fn has_debug_locs(&self) -> bool {
+        !self.debug_locs.is_unused()
+    }
+
     /// Whether any instruction may have a source position or an attachment.
     #[doc(hidden)]
     pub fn has_inst_metadata(&self) -> bool {
         !(self.debug_locs.is_unused() && self.attachments.is_unused())
+    }
+
+    /// Whether the instruction has a source position or an attachment.
+    #[doc(hidden)]
+    #[inline]
+    pub fn inst_has_metadata(&self, id: InstId) -> bool {
+        self.attachments.contains(id.index()) || self.debug_locs.contains(id.index())
     }
 
     /// An instruction's metadata other than its source position, by rising kind.

@@ -77,6 +77,7 @@ pub(crate) struct MetadataStore {
     pub(crate) entries: Vec<Stored>,
     pub(crate) operands: Vec<Option<MdId>>,
     numbers: Vec<u64>,
+    has_debug_nodes: bool,
     /// Filled on demand, so that reading bitcode hashes nothing. It covers `entries[..interned]`.
     interner: Interner,
     interned: usize,
@@ -99,6 +100,7 @@ impl MetadataStore {
         self.entries.clear();
         self.operands.clear();
         self.numbers.clear();
+        self.has_debug_nodes = false;
         self.interner.clear();
         self.interned = 0;
         self.named.clear();
@@ -132,6 +134,12 @@ impl Module {
     /// All metadata that was ever made in this module, in use or not.
     pub fn all_metadata(&self) -> impl ExactSizeIterator<Item = MdId> + use<> {
         (0..self.metadata.entries.len()).map(MdId::new)
+    }
+
+    /// Whether any metadata is a [`Metadata::Debug`].
+    #[doc(hidden)]
+    pub fn has_debug_nodes(&self) -> bool {
+        self.metadata.has_debug_nodes
     }
 
     /// A node's operands; none for a string or value.
@@ -182,6 +190,7 @@ impl Module {
                     && (numbers.len() == fixed_numbers || kind == DebugKind::Expression);
                 ensure!(fits, Invalid, "a {} has other fields", kind.name());
                 let operands = self.push_md_operands(operands)?;
+                self.metadata.has_debug_nodes = true;
                 Stored::Debug(
                     kind,
                     distinct,

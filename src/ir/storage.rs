@@ -100,6 +100,11 @@ impl<T: Copy> SideTable<T> {
     }
 
     #[inline]
+    pub(crate) fn contains(&self, index: usize) -> bool {
+        self.slots.get(index).is_some_and(|&slot| slot > 0)
+    }
+
+    #[inline]
     pub(crate) fn set(&mut self, index: usize, item: Option<T>) {
         match (item, self.slots.get_mut(index)) {
             (None, None) => {}

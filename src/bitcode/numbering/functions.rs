@@ -1,28 +1,12 @@
 //! The part of the walk that goes through function bodies, and each function's own numbers.
 
-use alloc::vec::Vec;
-use core::mem::replace;
+use core::ops::Range;
 
 use dxil_ir::*;
 
-use super::{Ends, Numbering, Reached, UNNUMBERED, UNSEEN};
-use crate::error::{Result, ensure};
-
-#[inline(never)]
-fn count_uses(
-    operands: &[Value],
-    uses: &mut [u32],
-    slot: &impl Fn(Value) -> usize,
-    reached: &mut Vec<Reached>,
-) {
-    for &operand in operands {
-        let count = &mut uses[slot(operand)];
-        *count += 1;
-        if *count == 1 {
-            reached.push(Reached::Operand(operand));
-        }
-    }
-}
+use super::scan::Reached;
+use super::{Ends, Numbering, UNNUMBERED, UNSEEN};
+use crate::error::Result;
 
 impl Numbering {
     #[inline(never)]
@@ -31,7 +15,10 @@ impl Numbering {
             self.visit_metadata(module, node)?;
         }
         let first_operand = self.operands.len();
-        self.scan_body(module, function)?;
+        let blocks = match module.has_inst_metadata() {
+            true => self.scan_body::<true>(module, function)?,
+            false => self.scan_body::<false>(module, function)?,
+        };
         for position in 0..self.reached.len() {
             match self.reached[position] {
                 Reached::Operand(value) => self.visit_new_operand(module, value)?,
@@ -45,77 +32,11 @@ impl Numbering {
         }
         self.ends.push(Ends {
             operands: self.operands.len(),
-            results: self.results.len(),
+            inst_runs: self.inst_runs.len(),
+            with_attachments: self.with_attachments.len(),
             local_metadata: self.local_metadata.len(),
+            blocks,
         });
-        Ok(())
-    }
-
-    /// Counts uses, and lists in order what needs a visit. It sees every operand of the module, so
-    /// the visits come afterwards.
-    ///
-    /// Neighbouring instructions' operands lie side by side unless they were edited. They are
-    /// counted in one run, which ends only where something else is reached.
-    #[inline(never)]
-    fn scan_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
-        let (uses, slot) = self.uses.slots();
-        let (result_types, reached) = (&mut self.result_types[..], &mut self.reached);
-        let (has_metadata, mut has_branched, mut last_attrs) =
-            (module.has_inst_metadata(), false, None);
-        let (pool, mut run) = (module.operand_pool(), 0..0);
-        reached.clear();
-        macro_rules! end_run {
-            ($next:expr) => {
-                count_uses(&pool[replace(&mut run, $next..$next)], uses, &slot, reached)
-            };
-        }
-        macro_rules! reach {
-            ($item:expr) => {{
-                let end = run.end;
-                end_run!(end);
-                reached.push($item);
-            }};
-        }
-        for (number, block) in (0..).zip(module.blocks(function)) {
-            self.blocks[block.index()] = number;
-            ensure!(module.terminator(block).is_some(), "block {number} has no terminator");
-            for inst in module.inst_refs(block) {
-                if inst.operand_range().start != run.end {
-                    end_run!(inst.operand_range().start);
-                }
-                run.end = inst.operand_range().end;
-                if !has_branched && inst.is_last() && !inst.block_operands().is_empty() {
-                    has_branched = true;
-                    reach!(Reached::Type(TypeId::LABEL));
-                }
-                if !replace(&mut result_types[inst.ty().index()], true) {
-                    reach!(Reached::Type(inst.ty()));
-                }
-                if inst.ty() != TypeId::VOID {
-                    uses[slot(inst.id().into())] = 1;
-                    self.results.push(inst.id());
-                }
-                if let Some(list) = inst.call_attrs()
-                    && last_attrs.replace(list) != Some(list)
-                {
-                    reach!(Reached::Attrs(list));
-                }
-                if has_metadata {
-                    let mut reach_node = |node: MdId| {
-                        if uses[slot(node.into())] == 0 {
-                            reach!(Reached::Node(node));
-                            uses[slot(node.into())] = 1;
-                        }
-                    };
-                    module.attachments(inst.id()).iter().for_each(|&(_, node)| reach_node(node));
-                    if let Some(loc) = module.debug_loc(inst.id()) {
-                        reach_node(loc.scope);
-                        loc.inlined_at.into_iter().for_each(reach_node);
-                    }
-                }
-            }
-        }
-        count_uses(&pool[run], uses, &slot, reached);
         Ok(())
     }
 
@@ -150,13 +71,13 @@ impl Numbering {
     }
 
     /// Numbers the arguments, constants, instructions and local metadata of the `index`th function
-    /// with a body. Returns the number of its first instruction.
+    /// with a body.
     pub(crate) fn enter_function(
         &mut self,
         module: &Module,
         function: FunctionId,
         index: usize,
-    ) -> Result<u32> {
+    ) -> Result<()> {
         let (start, end) = (self.ends[index], self.ends[index + 1]);
         self.first_constant = self.module_values;
         for argument in module.arguments(function) {
@@ -174,9 +95,10 @@ impl Numbering {
         }
         self.sort_constants(module);
         let first_result = self.first_constant + self.constants.len() as u32;
-        let (values, slot) = self.values.slots();
-        for (number, &inst) in (first_result..).zip(&self.results[start.results..end.results]) {
-            values[slot(inst.into())] = number;
+        for run in &self.inst_runs[start.inst_runs..end.inst_runs] {
+            for number in &mut self.values.insts_mut()[run.clone()] {
+                *number = *number - UNNUMBERED + first_result;
+            }
         }
         for &id in &self.local_metadata[start.local_metadata..end.local_metadata] {
             if self.values[id.into()] >= UNNUMBERED {
@@ -184,12 +106,23 @@ impl Numbering {
                 self.metadata.push(id);
             }
         }
-        Ok(first_result)
+        Ok(())
     }
 
-    /// The instructions with a result in the `index`th function with a body.
-    pub(crate) fn results(&self, index: usize) -> &[InstId] {
-        &self.results[self.ends[index].results..self.ends[index + 1].results]
+    /// The number of blocks in the `index`th function with a body.
+    pub(crate) fn block_count(&self, index: usize) -> u32 {
+        self.ends[index + 1].blocks
+    }
+
+    /// The indices of that function's instructions, in order.
+    pub(crate) fn inst_runs(&self, index: usize) -> &[Range<usize>] {
+        &self.inst_runs[self.ends[index].inst_runs..self.ends[index + 1].inst_runs]
+    }
+
+    /// That function's instructions that have attachments, each after its position.
+    pub(crate) fn with_attachments(&self, index: usize) -> &[(u32, InstId)] {
+        &self.with_attachments
+            [self.ends[index].with_attachments..self.ends[index + 1].with_attachments]
     }
 
     /// Forgets the function's numbers, so that a use from another function is noticed.
@@ -204,8 +137,9 @@ impl Numbering {
         if index + 2 == self.ends.len() {
             return;
         }
-        let results = &self.results[self.ends[index].results..self.ends[index + 1].results];
-        results.iter().for_each(|&inst| self.values[inst.into()] = UNNUMBERED);
+        for run in &self.inst_runs[self.ends[index].inst_runs..self.ends[index + 1].inst_runs] {
+            self.values.insts_mut()[run.clone()].fill(UNNUMBERED);
+        }
         module.arguments(function).for_each(|argument| self.values[argument] = UNNUMBERED);
         self.constants.drain(..).for_each(|constant| self.values[constant.id.into()] = UNNUMBERED);
         self.metadata.drain(module_metadata..).for_each(|id| self.values[id.into()] = UNNUMBERED);

@@ -4,17 +4,22 @@
 //! it uses an explicit stack, since metadata and pointer types can nest without bound.
 
 mod functions;
+mod scan;
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use dxil_ir::*;
 
+use self::scan::Reached;
 use crate::error::{Result, error};
 
 /// Not reached by the walk.
-const UNSEEN: u32 = u32::MAX;
+const UNSEEN: u32 = UNNUMBERED | 1 << 30;
 /// Reached, but without a number: in progress, or local to a function that is not being written.
-pub(crate) const UNNUMBERED: u32 = u32::MAX - 1;
+/// It is far from every number, whichever way a distance wraps. An instruction has this plus the
+/// count of results before it.
+pub(crate) const UNNUMBERED: u32 = 1 << 31;
 
 /// Items in the order of their numbers, and the numbers by handle index.
 #[derive(Clone, Debug)]
@@ -67,21 +72,15 @@ pub(crate) struct Counted {
     first_number: u32,
 }
 
-/// Something that a function's instructions may be the first to reach.
-#[derive(Clone, Copy, Debug)]
-enum Reached {
-    Operand(Value),
-    Type(TypeId),
-    Attrs(AttrsId),
-    Node(MdId),
-}
-
 /// Where a function's share of the lists ends.
 #[derive(Clone, Copy, Debug, Default)]
 struct Ends {
     operands: usize,
-    results: usize,
+    inst_runs: usize,
+    with_attachments: usize,
     local_metadata: usize,
+    /// Not an end: how many blocks the function has.
+    blocks: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,28 +90,30 @@ pub(crate) struct Numbering {
     pub(crate) attr_lists: Sequence<AttrsId>,
     pub(crate) attr_groups: Sequence<AttrGroupId>,
     pub(crate) comdats: Sequence<ComdatId>,
-    /// Value numbers, and for metadata its own numbers, which is how calls refer to it.
+    /// Value numbers, and for metadata its own numbers, which is how calls refer to it. An
+    /// instruction without a result has the number of the next result.
     pub(crate) values: ValueTable<u32>,
     pub(crate) blocks: Vec<u32>,
     pub(crate) metadata: Vec<MdId>,
     pub(crate) has_strings: bool,
-    pub(crate) has_debug_nodes: bool,
     /// The constants of the module, or of the current function, and the first one's number.
     pub(crate) constants: Vec<Counted>,
     pub(crate) first_constant: u32,
     module_values: u32,
 
-    /// For each function: the constants that are its operands with their use counts, the
-    /// instructions with a result, and the local metadata.
+    /// For each function: the constants that are its operands with their use counts, the indices of
+    /// its instructions, those with attachments after their positions, and the local metadata.
     operands: Vec<(ConstId, u32)>,
-    results: Vec<InstId>,
+    inst_runs: Vec<Range<usize>>,
+    with_attachments: Vec<(u32, InstId)>,
     local_metadata: Vec<MdId>,
     ends: Vec<Ends>,
     /// How often the current function has used a constant. For other values only zero matters:
     /// it means that their type has not been visited.
     uses: ValueTable<u32>,
-    /// By function: the number of its type, if it has a fixed number of parameters.
-    pub(crate) plain_callees: Vec<Option<u32>>,
+    /// By function: the number of its type, if it has a fixed number of parameters, or else
+    /// [`UNNUMBERED`].
+    pub(crate) plain_callees: Vec<u32>,
 
     /// By type: whether an instruction has had it as its result.
     result_types: Vec<bool>,
@@ -133,8 +134,9 @@ impl Numbering {
             self.add_symbol(module, id.into(), module.function(id).symbol.comdat);
             self.visit_attrs(module, module.function(id).attrs);
             let ty = module.value_type(id);
-            let plain = matches!(module.ty(ty), Type::Function { variadic: false, .. });
-            self.plain_callees[id.index()] = plain.then(|| self.types.number(ty.index()));
+            if let Type::Function { variadic: false, .. } = module.ty(ty) {
+                self.plain_callees[id.index()] = self.types.number(ty.index());
+            }
         }
         for &id in module.aliases() {
             self.add_symbol(module, id.into(), None);
@@ -162,6 +164,12 @@ impl Numbering {
         Ok(())
     }
 
+    /// The number of a list from 1, or 0 for none.
+    #[inline(always)]
+    pub(crate) fn attrs(&self, list: Option<AttrsId>) -> u32 {
+        list.map_or(0, |list| self.attr_lists.number(list.index()) + 1)
+    }
+
     fn reset(&mut self, module: &Module, order: ConstantOrder) {
         (self.order, self.first_constant) = (order, 0);
         self.types.reset(module.types().len());
@@ -173,19 +181,19 @@ impl Numbering {
         self.blocks.clear();
         self.blocks.resize(module.block_table_len(), UNSEEN);
         self.plain_callees.clear();
-        self.plain_callees.resize(module.function_table_len(), None);
+        self.plain_callees.resize(module.function_table_len(), UNNUMBERED);
         self.metadata.clear();
         self.metadata.reserve_exact(module.all_metadata().len());
         self.constants.clear();
         self.constants.reserve(module.constants().len());
         self.operands.clear();
         self.operands.reserve(module.constants().len());
-        self.results.clear();
-        self.results.reserve_exact(module.inst_table_len());
+        self.inst_runs.clear();
+        self.with_attachments.clear();
         self.result_types.clear();
         self.result_types.resize(module.types().len(), false);
         self.reached.reserve(128);
-        (self.has_strings, self.has_debug_nodes) = (false, false);
+        self.has_strings = false;
         self.local_metadata.clear();
         self.ends.clear();
         self.ends.push(Ends::default());
@@ -320,38 +328,44 @@ impl Numbering {
     #[inline(never)]
     fn number_metadata(&mut self, module: &Module, root: MdId) -> Result<()> {
         let (mut id, mut done) = (root, 0);
+        if let Metadata::Value(_) | Metadata::String(_) = module.metadata(root) {
+            return self.add_leaf(module, root).map(drop);
+        }
         'node: loop {
             self.values[id.into()] = UNNUMBERED;
             for &operand in &module.md_operands(id)[done..] {
                 done += 1;
-                let Some(operand) = operand.filter(|&id| self.values[id.into()] == UNSEEN) else {
-                    continue;
-                };
-                if module.md_operands(operand).is_empty() {
-                    self.add_metadata(module, operand)?;
-                } else {
+                if let Some(operand) = operand
+                    && self.values[operand.into()] == UNSEEN
+                    && !self.add_leaf(module, operand)?
+                {
                     self.metadata_stack.push((id, done));
                     (id, done) = (operand, 0);
                     continue 'node;
                 }
             }
-            self.add_metadata(module, id)?;
+            self.add_metadata(id);
             let Some(parent) = self.metadata_stack.pop() else { return Ok(()) };
             (id, done) = parent;
         }
     }
 
+    /// Numbers a string or a wrapped value. Returns `false` for a node.
     #[inline(always)]
-    fn add_metadata(&mut self, module: &Module, id: MdId) -> Result<()> {
+    fn add_leaf(&mut self, module: &Module, id: MdId) -> Result<bool> {
         match module.metadata(id) {
             Metadata::Value(value) => self.visit_constant(module, value)?,
             Metadata::String(_) => self.has_strings = true,
-            Metadata::Debug { .. } => self.has_debug_nodes = true,
-            _ => {}
+            _ => return Ok(false),
         }
+        self.add_metadata(id);
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn add_metadata(&mut self, id: MdId) {
         self.values[id.into()] = self.metadata.len() as u32;
         self.metadata.push(id);
-        Ok(())
     }
 
     /// By type and frequency, then integers first by the *unstable* partition of the C++ library.

@@ -1,13 +1,45 @@
 //! DXC's abbreviations. Each is stated once, and both defined and used from that statement.
 
 use dxil_bitstream::AbbrevOp::{self, Array, Char6, Fixed, Vbr};
-use dxil_bitstream::{BLOCKINFO, SET_BLOCK_ID, Writer};
+use dxil_bitstream::{BLOCKINFO, KnownBlock, SET_BLOCK_ID, Writer};
 
 use crate::codes::*;
 
 const fn code(code: u32) -> AbbrevOp {
     AbbrevOp::Literal(code as u64)
 }
+
+/// Writing blocks with DXC's widths of abbreviation ids.
+pub(super) trait Blocks {
+    fn open(&mut self, block: u32) -> KnownBlock<'_>;
+
+    /// `block` must be the innermost one.
+    fn inside(&mut self, block: u32) -> KnownBlock<'_>;
+}
+
+impl Blocks for Writer {
+    #[inline(always)]
+    fn open(&mut self, block: u32) -> KnownBlock<'_> {
+        self.enter_block(block, id_width(block));
+        self.inside(block)
+    }
+
+    #[inline(always)]
+    fn inside(&mut self, block: u32) -> KnownBlock<'_> {
+        KnownBlock::new(self, id_width(block))
+    }
+}
+
+const fn id_width(block: u32) -> u32 {
+    match block {
+        BLOCKINFO => 2,
+        block::TYPES | block::CONSTANTS | block::SYMBOLS | block::FUNCTION => 4,
+        _ => 3,
+    }
+}
+
+/// The id of a block's first abbreviation.
+pub(super) const FIRST_ID: u32 = 4;
 
 /// The number of bits that `value` takes.
 pub(super) fn bits(value: usize) -> u8 {
@@ -26,9 +58,9 @@ macro_rules! abbrevs {
             }
         )*
 
-        #[inline]
-        pub(super) fn $define(out: &mut Writer, width: u8) {
-            $(out.define_abbrev(&$name(width).1);)*
+        #[inline(always)]
+        pub(super) fn $define(mut out: KnownBlock<'_>, width: u8) {
+            $(out.define($id, &$name(width).1);)*
         }
     )*};
 }
@@ -94,13 +126,13 @@ pub(super) fn global(ty: usize, align: usize, section: usize) -> [AbbrevOp; 7] {
 }
 
 pub(super) fn write_blockinfo(out: &mut Writer, type_bits: u8) {
-    out.enter_block(BLOCKINFO, 2);
+    out.open(BLOCKINFO);
     out.record(SET_BLOCK_ID, &[block::SYMBOLS]);
-    define_symbols(out, 0);
+    define_symbols(out.inside(BLOCKINFO), 0);
     out.record(SET_BLOCK_ID, &[block::CONSTANTS]);
-    define_constants(out, type_bits);
+    define_constants(out.inside(BLOCKINFO), type_bits);
     out.record(SET_BLOCK_ID, &[block::FUNCTION]);
-    define_instructions(out, type_bits);
+    define_instructions(out.inside(BLOCKINFO), type_bits);
     out.end_block();
 }
 
@@ -112,11 +144,23 @@ macro_rules! emit {
     ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
         let (id, ops) = $abbrev;
         let scalars = [$crate::write::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
-        $out.abbreviated_as(id, ops, scalars, $elements)
+        $out.abbreviated(id, ops, scalars, $elements)
     }};
 }
 
-pub(super) use emit;
+/// Like `emit!`, but gives `None` where that would take a slow route. Elements are an array.
+macro_rules! try_emit {
+    ($out:expr, $abbrev:expr, [$($operand:expr),*]) => {
+        try_emit!($out, $abbrev, [$($operand),*] [])
+    };
+    ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
+        let (id, ops) = $abbrev;
+        let scalars = [$crate::write::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
+        $out.try_abbreviated(id, ops, scalars, $elements)
+    }};
+}
+
+pub(super) use {emit, try_emit};
 
 #[inline(always)]
 pub(super) const fn literal(op: AbbrevOp) -> u64 {

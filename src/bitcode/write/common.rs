@@ -1,158 +1,119 @@
 //! Fast routes for the instructions that make up nearly all of a shader, in their usual forms.
 //!
-//! Operands go from the IR's pools straight into bits. Any other form is left to the general route
-//! in `function.rs`.
+//! Operands go from the IR's pools straight into the encoder's queue. Any other form, a large number
+//! and a full queue are left to the general route in `function.rs`, so that the loop makes no call.
 
-use dxil_ir::{AtomicOrdering, BlockId, FunctionId, Inst, InstRef, Module, TailCall, Value};
+use core::ops::Range;
 
-use super::Writer;
-use super::abbrevs::{self, emit};
-use crate::codes::{CALL_EXPLICIT_TYPE, binary_code, encode_signed, inst};
+use dxil_bitstream::Writer;
+use dxil_ir::{
+    AtomicOrdering, BlockId, FunctionId, Inst, InstId, InstRef, Module, TailCall, TypeId,
+};
 
-impl Writer {
-    /// Writes the instruction, or returns `None` and writes nothing. `next` is the number that a
-    /// result would get.
-    #[inline(always)]
-    pub(super) fn write_common_inst(
-        &mut self,
-        module: &Module,
-        function: FunctionId,
-        item: InstRef<'_>,
-        next: u32,
-    ) -> Option<()> {
-        let (bits, numbers) = (self.type_bits, &self.numbers);
-        // How far back a value is; `None` if it lies ahead or has no number.
-        let back = |value: Value| {
-            Some(numbers.values[value]).filter(|&number| number < next).map(|number| next - number)
-        };
-        let block = |id: BlockId| {
-            (module.block_function(id) == Some(function)).then(|| numbers.blocks[id.index()])
-        };
-        match item.inst() {
-            Inst::Binary { op, flags, lhs, rhs } => {
-                let (lhs, rhs, op) = (back(lhs)?, back(rhs)?, binary_code(op));
-                match flags.bits() {
-                    0 => emit!(self.out, abbrevs::binary(bits), [lhs, rhs, op]),
-                    flags => {
-                        emit!(self.out, abbrevs::binary_with_flags(bits), [lhs, rhs, op, flags])
-                    }
-                }
-            }
-            Inst::Call { callee, args, attrs, convention: 0, tail: TailCall::None } => {
-                let (ty, callee) =
-                    (numbers.plain_callees[callee.as_function()?.index()]?, back(callee)?);
-                let (attrs, mut highest) = (self.attrs_number(attrs), self.highest_number);
-                self.out.record_with(
-                    inst::CALL,
-                    args.len() + 4,
-                    #[inline(always)]
-                    |run| {
-                        // Calls of operations have no attributes, and then both fields are constants.
-                        match attrs {
-                            0 => run.push_pair([0, CALL_EXPLICIT_TYPE.into()]),
-                            _ => run.push_pair([attrs.into(), CALL_EXPLICIT_TYPE.into()]),
-                        }
-                        run.push_group([ty.into(), callee.into()]);
-                        run.extend(
-                            args,
-                            #[inline(always)]
-                            |arg| {
-                                highest = highest.max(numbers.values[arg]);
-                                next.wrapping_sub(numbers.values[arg]).into()
-                            },
-                        );
-                    },
-                );
-                self.highest_number = highest;
-            }
-            Inst::ExtractValue { aggregate, indices: &[index] } => {
-                self.out.short_record(inst::EXTRACT_VALUE, [back(aggregate)?, index])
-            }
-            Inst::ExtractElement { vector, index } => {
-                self.out.short_record(inst::EXTRACT_ELEMENT, [back(vector)?, back(index)?])
-            }
-            Inst::Select { condition, if_true, if_false } => self
-                .out
-                .short_record(inst::SELECT, [back(if_true)?, back(if_false)?, back(condition)?]),
-            Inst::Compare { predicate, flags, lhs, rhs } => {
-                match (back(lhs)?, back(rhs)?, flags.bits()) {
-                    (lhs, rhs, 0) => {
-                        self.out.short_record(inst::COMPARE, [lhs, rhs, predicate as u32])
-                    }
-                    (lhs, rhs, flags) => self
-                        .out
-                        .short_record(inst::COMPARE, [lhs, rhs, predicate as u32, flags.into()]),
-                }
-            }
-            Inst::Cast { op, value, to } => {
-                emit!(self.out, abbrevs::cast(bits), [back(value)?, self.type_number(to), op as u8])
-            }
-            Inst::Load { pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
-                emit!(
-                    self.out,
-                    abbrevs::load(bits),
-                    [
-                        back(pointer)?,
-                        self.type_number(item.ty()),
-                        access.align.code(),
-                        access.volatile
-                    ]
-                );
-            }
-            Inst::Store { value, pointer, access }
-                if access.ordering == AtomicOrdering::NotAtomic =>
-            {
-                self.out.short_record(
-                    inst::STORE,
-                    [
-                        back(pointer)?,
-                        back(value)?,
-                        access.align.code().into(),
-                        access.volatile.into(),
-                    ],
-                );
-            }
-            Inst::GetElementPtr { in_bounds, pointer, indices: &[first, second] } => {
-                let (pointee, operands) = (
-                    module.pointee(module.type_of(pointer))?,
-                    [back(pointer)?, back(first)?, back(second)?],
-                );
-                emit!(
-                    self.out,
-                    abbrevs::gep(bits),
-                    [in_bounds, self.type_number(pointee)] & operands
-                );
-            }
-            Inst::Br { target } if item.is_last() => {
-                self.out.short_record(inst::BR, [block(target)?])
-            }
-            Inst::CondBr { condition, if_true, if_false } if item.is_last() => {
-                self.out
-                    .short_record(inst::BR, [block(if_true)?, block(if_false)?, back(condition)?]);
-            }
-            Inst::Phi { ty, values, blocks } => {
-                let (ty, mut highest) = (self.type_number(ty), self.highest_number);
-                self.out.record_with(
-                    inst::PHI,
-                    1 + 2 * values.len(),
-                    #[inline(always)]
-                    |run| {
-                        run.push(ty.into());
-                        for (&value, &from) in values.iter().zip(blocks) {
-                            let (value, from) =
-                                (numbers.values[value], block(from).unwrap_or(u32::MAX));
-                            highest = highest.max(value).max(from);
-                            run.push_group([
-                                encode_signed(i64::from(next) - i64::from(value)),
-                                from.into(),
-                            ]);
-                        }
-                    },
-                );
-                self.highest_number = highest;
-            }
-            _ => return None,
+use super::abbrevs::{self, Blocks, try_emit};
+use crate::codes::{CALL_EXPLICIT_TYPE, binary_code, block, encode_signed, inst};
+use crate::numbering::Numbering;
+
+/// The function being written, and the width of a type number.
+type Context = (FunctionId, u8);
+
+/// Writes the instructions with these indices, up to the first that it cannot, which it returns.
+#[inline(never)]
+pub(super) fn write_run(
+    out: &mut Writer,
+    module: &Module,
+    numbers: &Numbering,
+    context: Context,
+    run: Range<usize>,
+) -> Option<InstId> {
+    for (inst, &next) in module.inst_refs_at(run.clone()).zip(&numbers.values.insts()[run]) {
+        if write(out, module, numbers, context, inst, next).is_none() {
+            return Some(inst.id());
         }
-        Some(())
+    }
+    None
+}
+
+/// Writes the instruction, or returns `None` and writes nothing. `next` is the number that a result
+/// would get.
+#[inline(always)]
+fn write(
+    out: &mut Writer,
+    module: &Module,
+    numbers: &Numbering,
+    (function, type_bits): Context,
+    item: InstRef<'_>,
+    next: u32,
+) -> Option<()> {
+    let mut out = out.inside(block::FUNCTION);
+    let type_number = |ty: TypeId| numbers.types.number(ty.index());
+    // A value that lies ahead or has no number is too far back for a small record.
+    let distance = |value| next.wrapping_sub(numbers.values[value]);
+    let back = |value| Some(distance(value)).filter(|&distance| distance > 0);
+    let block = |id: BlockId| match module.block_function(id) == Some(function) {
+        true => numbers.blocks[id.index()],
+        false => u32::MAX,
+    };
+    match item.inst() {
+        Inst::Binary { op, flags, lhs, rhs } => {
+            let (lhs, rhs, op) = (back(lhs)?, distance(rhs), binary_code(op));
+            match flags.bits() {
+                0 => try_emit!(out, abbrevs::binary(0), [lhs, rhs, op]),
+                flags => try_emit!(out, abbrevs::binary_with_flags(0), [lhs, rhs, op, flags]),
+            }
+        }
+        Inst::Call { callee, args, attrs, convention: 0, tail: TailCall::None } => {
+            let ty = numbers.plain_callees[callee.as_function()?.index()];
+            let first = [numbers.attrs(attrs), CALL_EXPLICIT_TYPE, ty, distance(callee)];
+            out.try_record(inst::CALL, first, args.iter().copied().map(distance))
+        }
+        Inst::ExtractValue { aggregate, indices: &[index] } => {
+            out.try_short_record(inst::EXTRACT_VALUE, [back(aggregate)?, index])
+        }
+        Inst::ExtractElement { vector, index } => {
+            out.try_short_record(inst::EXTRACT_ELEMENT, [back(vector)?, back(index)?])
+        }
+        Inst::InsertElement { vector, element, index } => out.try_short_record(
+            inst::INSERT_ELEMENT,
+            [back(vector)?, distance(element), back(index)?],
+        ),
+        Inst::Select { condition, if_true, if_false } => out
+            .try_short_record(inst::SELECT, [back(if_true)?, distance(if_false), back(condition)?]),
+        Inst::Compare { predicate, flags, lhs, rhs } => {
+            let (lhs, rhs, predicate) = (back(lhs)?, distance(rhs), predicate as u32);
+            match flags.bits() {
+                0 => out.try_short_record(inst::COMPARE, [lhs, rhs, predicate]),
+                flags => out.try_short_record(inst::COMPARE, [lhs, rhs, predicate, flags.into()]),
+            }
+        }
+        Inst::Cast { op, value, to } => {
+            try_emit!(out, abbrevs::cast(type_bits), [back(value)?, type_number(to), op as u8])
+        }
+        Inst::Load { pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
+            let (ty, align) = (type_number(item.ty()), access.align.code());
+            try_emit!(out, abbrevs::load(type_bits), [back(pointer)?, ty, align, access.volatile])
+        }
+        Inst::Store { value, pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
+            let (align, volatile) = (access.align.code().into(), access.volatile.into());
+            out.try_short_record(inst::STORE, [back(pointer)?, back(value)?, align, volatile])
+        }
+        Inst::GetElementPtr { in_bounds, pointer, indices: &[first, second] } => {
+            let pointee = type_number(module.pointee(module.type_of(pointer))?);
+            let operands = [back(pointer)?, back(first)?, back(second)?];
+            try_emit!(out, abbrevs::gep(type_bits), [in_bounds, pointee] operands)
+        }
+        Inst::Br { target } if item.is_last() => out.try_short_record(inst::BR, [block(target)]),
+        Inst::CondBr { condition, if_true, if_false } if item.is_last() => {
+            out.try_short_record(inst::BR, [block(if_true), block(if_false), distance(condition)])
+        }
+        Inst::Phi { ty, values, blocks } => {
+            let field = |at: usize| match at % 2 {
+                0 => encode_signed(i64::from(next) - i64::from(numbers.values[values[at / 2]])),
+                _ => block(blocks[at / 2]).into(),
+            };
+            out.try_record(inst::PHI, [type_number(ty)], (0..2 * values.len()).map(field))
+        }
+        Inst::Ret { value: None } if item.is_last() => try_emit!(out, abbrevs::ret_void(0), []),
+        _ => None,
     }
 }

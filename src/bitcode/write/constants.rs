@@ -2,7 +2,7 @@ use dxil_bitstream::AbbrevOp;
 use dxil_ir::{ConstId, Constant, Inst, Module, Type, TypeId};
 
 use super::Writer;
-use super::abbrevs::{self, emit};
+use super::abbrevs::{self, Blocks, emit};
 use crate::codes::{binary_code, block, constant, encode_signed};
 use crate::error::{Result, ensure};
 use crate::numbering::UNNUMBERED;
@@ -14,31 +14,39 @@ impl Writer {
         if count == 0 {
             return Ok(());
         }
-        self.out.enter_block(block::CONSTANTS, 4);
+        self.out.open(block::CONSTANTS);
         let value_bits =
             module_level.then(|| abbrevs::bits(self.numbers.first_constant as usize + count));
         if let Some(bits) = value_bits {
-            abbrevs::define_module_constants(&mut self.out, bits);
+            abbrevs::define_module_constants(self.out.inside(block::CONSTANTS), bits);
         }
         let (mut last_type, mut unused_bits) = (None, 0);
         for position in 0..count {
             let id = self.numbers.constants[position].id;
             let ty = module.type_of(id);
             if last_type.replace(ty) != Some(ty) {
-                emit!(self.out, abbrevs::set_type(self.type_bits), [self.type_number(ty)]);
+                emit!(
+                    self.out.inside(block::CONSTANTS),
+                    abbrevs::set_type(self.type_bits),
+                    [self.type_number(ty)]
+                );
                 unused_bits = module.ty(ty).bits().map_or(0, |bits| 64u32.saturating_sub(bits));
             }
             match module.constant(id) {
                 Constant::Null | Constant::Int(0) | Constant::Float(0) | Constant::Wide([]) => {
-                    self.out.short_record(constant::NULL, [])
+                    self.out.inside(block::CONSTANTS).short_record(constant::NULL, [])
                 }
-                Constant::Undef => self.out.short_record(constant::UNDEF, []),
+                Constant::Undef => {
+                    self.out.inside(block::CONSTANTS).short_record(constant::UNDEF, [])
+                }
                 Constant::Int(raw) => emit!(
-                    self.out,
+                    self.out.inside(block::CONSTANTS),
                     abbrevs::integer(0),
                     [encode_signed((raw << unused_bits) as i64 >> unused_bits)]
                 ),
-                Constant::Float(raw) => self.out.record(constant::FLOAT, &[raw]),
+                Constant::Float(raw) => {
+                    self.out.inside(block::CONSTANTS).number_record(constant::FLOAT, raw)
+                }
                 _ => self.write_compound(module, id, value_bits)?,
             }
         }
@@ -65,7 +73,11 @@ impl Writer {
                 self.fields.clear();
                 self.fields.extend(members.iter().map(|&member| self.numbers.values[member]));
                 match value_bits {
-                    Some(bits) => emit!(self.out, abbrevs::aggregate(bits), [] & self.fields),
+                    Some(bits) => emit!(
+                        self.out.inside(block::CONSTANTS),
+                        abbrevs::aggregate(bits),
+                        [] & self.fields
+                    ),
                     None => self.out.record(constant::AGGREGATE, &self.fields),
                 }
             }
@@ -115,7 +127,7 @@ impl Writer {
             _ => (constant::STRING, bytes, Some(abbrevs::string(0))),
         };
         match abbrev.filter(|_| abbreviate) {
-            Some((id, _)) => self.out.abbreviated(id, code, bytes, &[]),
+            Some((id, ops)) => self.out.inside(block::CONSTANTS).interpreted(id, &ops, code, bytes),
             None => self.out.record(code, bytes),
         }
     }
@@ -127,7 +139,11 @@ impl Writer {
         let out = &mut self.out;
         match expr {
             Inst::Cast { op, .. } => {
-                emit!(out, abbrevs::constant_cast(self.type_bits), [op as u8, ty(0), value(0)])
+                emit!(
+                    out.inside(block::CONSTANTS),
+                    abbrevs::constant_cast(self.type_bits),
+                    [op as u8, ty(0), value(0)]
+                )
             }
             Inst::Binary { op, flags, .. } => {
                 let fields = [binary_code(op), value(0), value(1), flags.bits().into()];

@@ -5,19 +5,14 @@ use dxil_ir::MdKind;
 
 use crate::codes::metadata::KIND;
 
-/// How many bits each word holds.
-pub(super) const WORD_BITS: u32 = 56;
-
 const UNABBREVIATED: u64 = 3;
 const ID_WIDTH: u32 = 3;
-const BITS: u32 = encode::<64>().1;
-const WORDS: usize = BITS.div_ceil(WORD_BITS) as usize;
+const BYTES: usize = encode::<512>().1.div_ceil(8) as usize;
 
-/// The bits, and how many of them the last word holds.
-pub(super) static FIXED_KIND_RECORDS: ([u64; WORDS], u32) =
-    (encode().0, (BITS - 1) % WORD_BITS + 1);
+/// The bytes, and how many of their bits count.
+pub(super) static FIXED_KIND_RECORDS: ([u8; BYTES], u64) = encode();
 
-const fn encode<const N: usize>() -> ([u64; N], u32) {
+const fn encode<const N: usize>() -> ([u8; N], u64) {
     let (mut out, mut kind) = (([0; N], 0), 0);
     while kind < MdKind::FIXED_NAMES.len() {
         let mut name = MdKind::FIXED_NAMES[kind].as_bytes();
@@ -34,7 +29,7 @@ const fn encode<const N: usize>() -> ([u64; N], u32) {
     out
 }
 
-const fn put_vbr6<const N: usize>(out: &mut ([u64; N], u32), mut value: u64) {
+const fn put_vbr6<const N: usize>(out: &mut ([u8; N], u64), mut value: u64) {
     while value >= 32 {
         put(out, value & 31 | 32, 6);
         value >>= 5;
@@ -42,10 +37,10 @@ const fn put_vbr6<const N: usize>(out: &mut ([u64; N], u32), mut value: u64) {
     put(out, value, 6);
 }
 
-const fn put<const N: usize>((words, position): &mut ([u64; N], u32), mut value: u64, width: u32) {
-    let end = *position + width;
+const fn put<const N: usize>((bytes, position): &mut ([u8; N], u64), mut value: u64, width: u32) {
+    let end = *position + width as u64;
     while *position < end {
-        words[(*position / WORD_BITS) as usize] |= (value & 1) << (*position % WORD_BITS);
+        bytes[(*position / 8) as usize] |= (value as u8 & 1) << (*position % 8);
         (value, *position) = (value >> 1, *position + 1);
     }
 }

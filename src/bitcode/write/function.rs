@@ -3,7 +3,8 @@
 use dxil_ir::*;
 
 use super::Writer;
-use super::abbrevs::{self, emit};
+use super::abbrevs::{self, Blocks, emit};
+use super::common::write_run;
 use crate::codes::{self, binary_code, block, encode_signed, inst};
 use crate::error::{Result, ensure};
 use crate::numbering::UNNUMBERED;
@@ -17,66 +18,55 @@ impl Writer {
         index: usize,
     ) -> Result<()> {
         let module_metadata = self.numbers.metadata.len();
-        let first_result = self.numbers.enter_function(module, function, index)?;
-        self.out.enter_block(block::FUNCTION, 4);
-        self.out.record(inst::BLOCK_COUNT, &[module.blocks(function).count() as u32]);
+        self.numbers.enter_function(module, function, index)?;
+        let blocks = self.numbers.block_count(index);
+        self.out.open(block::FUNCTION).short_record(inst::BLOCK_COUNT, [blocks]);
         self.write_constants(module, false)?;
         self.write_local_metadata(module, module_metadata);
 
-        (self.insts_written, self.last_loc) = (0, None);
-        self.with_attachments.clear();
-        if module.has_inst_metadata() {
-            self.write_insts::<true>(module, function, first_result)?;
-        } else {
-            self.write_insts::<false>(module, function, first_result)?;
-        }
+        self.write_insts(module, function, index)?;
         ensure!(
             self.highest_number < UNNUMBERED,
             "it uses a value or block that was removed or belongs to another function"
         );
 
-        self.write_function_names(module, function, index)?;
-        if !(self.with_attachments.is_empty() && module.function(function).attachments.is_empty()) {
-            self.write_attachments(module, function);
-        }
+        self.write_function_names(module, function)?;
+        self.write_attachments(module, function, index);
         self.write_use_lists(module, Some(function));
         self.out.end_block();
         self.numbers.leave_function(module, function, index, module_metadata);
         Ok(())
     }
 
-    #[inline(never)]
-    fn write_insts<const HAS_METADATA: bool>(
-        &mut self,
-        module: &Module,
-        function: FunctionId,
-        mut next: u32,
-    ) -> Result<()> {
-        for block in module.blocks(function) {
-            for inst in module.inst_refs(block) {
-                let number = next;
-                next += u32::from(inst.ty() != TypeId::VOID);
-                if self.write_common_inst(module, function, inst, number).is_none() {
-                    self.write_other_inst(module, inst.id(), number)?;
+    fn write_insts(&mut self, module: &Module, function: FunctionId, index: usize) -> Result<()> {
+        let (context, mut last_loc) = ((function, self.type_bits), None);
+        // A source position may follow each instruction.
+        let step = if module.has_debug_locs() { 1 } else { usize::MAX };
+        for position in 0..self.numbers.inst_runs(index).len() {
+            let mut run = self.numbers.inst_runs(index)[position].clone();
+            while !run.is_empty() {
+                let mut end = run.start + run.len().min(step);
+                if let Some(other) =
+                    write_run(&mut self.out, module, &self.numbers, context, run.start..end)
+                {
+                    self.write_other_inst(module, other)?;
+                    end = other.index() + 1;
                 }
-                if HAS_METADATA {
-                    if !module.attachments(inst.id()).is_empty() {
-                        self.with_attachments.push((self.insts_written, inst.id()));
-                    }
-                    self.insts_written += 1;
-                    if let Some(loc) = module.debug_loc(inst.id()) {
-                        self.write_location(loc);
-                    }
+                if let Some(loc) =
+                    module.inst_refs_at(end - 1..end).find_map(|last| module.debug_loc(last.id()))
+                {
+                    self.write_location(loc, last_loc.replace(loc) == Some(loc));
                 }
+                run.start = end;
             }
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn write_location(&mut self, loc: DebugLoc) {
-        if self.last_loc.replace(loc) == Some(loc) {
-            return self.out.short_record(inst::LOCATION_AGAIN, []);
+    fn write_location(&mut self, loc: DebugLoc, is_repeated: bool) {
+        if is_repeated {
+            return self.out.inside(block::FUNCTION).short_record(inst::LOCATION_AGAIN, []);
         }
         let fields = [
             loc.line,
@@ -84,7 +74,7 @@ impl Writer {
             self.number(loc.scope) + 1,
             self.optional_number(loc.inlined_at),
         ];
-        self.out.short_record(inst::LOCATION, fields);
+        self.out.inside(block::FUNCTION).short_record(inst::LOCATION, fields);
     }
 
     fn push_callee_and_arguments(
@@ -106,9 +96,10 @@ impl Writer {
         args[fixed..].iter().for_each(|&arg| self.push_typed(module, arg, next));
     }
 
-    /// Writes any instruction. `next` is the number that a result would get.
+    /// Writes any instruction.
     #[inline(never)]
-    fn write_other_inst(&mut self, module: &Module, id: InstId, next: u32) -> Result<()> {
+    fn write_other_inst(&mut self, module: &Module, id: InstId) -> Result<()> {
+        let next = self.number(id);
         /// Pushes fields: a relative value with its type if it refers forward, a relative value,
         /// an absolute value, a type, a block, or a plain number.
         macro_rules! push {
@@ -134,17 +125,25 @@ impl Writer {
             operation.name()
         );
         self.fields.clear();
-        let mut abbrev = None;
+        // These are abbreviated unless they have more fields, as when an operand refers forward and
+        // so brings its type.
+        macro_rules! abbreviate {
+            ($abbrev:expr, $code:expr) => {{
+                let (id, ops) = $abbrev;
+                if self.fields.len() + 1 == ops.len() {
+                    self.out.inside(block::FUNCTION).interpreted(id, &ops, $code, &self.fields);
+                    return Ok(());
+                }
+            }};
+        }
         let code = match operation {
             Inst::Binary { op, flags, lhs, rhs } => {
                 push!((); typed lhs, relative rhs, plain binary_code(op));
-                let id = if flags == OpFlags::NONE {
-                    abbrevs::binary(0).0
-                } else {
-                    abbrevs::binary_with_flags(0).0
-                };
-                abbrev = (self.fields.len() == 3).then_some(id);
                 self.push_flags(flags);
+                match flags {
+                    OpFlags::NONE => abbreviate!(abbrevs::binary(0), inst::BINARY),
+                    _ => abbreviate!(abbrevs::binary_with_flags(0), inst::BINARY),
+                }
                 inst::BINARY
             }
             Inst::Compare { predicate, flags, lhs, rhs } => {
@@ -152,12 +151,20 @@ impl Writer {
                 self.push_flags(flags);
                 inst::COMPARE
             }
-            Inst::Cast { op, value, to } => push!(inst::CAST; typed value, ty to, plain op),
+            Inst::Cast { op, value, to } => {
+                push!((); typed value, ty to, plain op);
+                abbreviate!(abbrevs::cast(self.type_bits), inst::CAST);
+                inst::CAST
+            }
             Inst::GetElementPtr { in_bounds, pointer, .. } => {
                 module.operands(id).iter().for_each(|&operand| push!(typed operand));
                 let pointee = module.pointee(module.scalar_type(module.type_of(pointer)));
                 let pointee = pointee.map_or(0, |ty| self.type_number(ty));
-                emit!(self.out, abbrevs::gep(self.type_bits), [in_bounds, pointee] & self.fields);
+                emit!(
+                    self.out.inside(block::FUNCTION),
+                    abbrevs::gep(self.type_bits),
+                    [in_bounds, pointee] & self.fields
+                );
                 return Ok(());
             }
             Inst::Select { condition, if_true, if_false } => {
@@ -191,7 +198,7 @@ impl Writer {
             Inst::Call { callee, args, attrs, convention, tail } => {
                 let tail = u32::from(tail != TailCall::None)
                     + u32::from(tail == TailCall::MustTail) * codes::CALL_MUST_TAIL;
-                push!((); plain self.attrs_number(attrs), plain u32::from(convention) << 1 | tail | codes::CALL_EXPLICIT_TYPE);
+                push!((); plain self.numbers.attrs(attrs), plain u32::from(convention) << 1 | tail | codes::CALL_EXPLICIT_TYPE);
                 self.push_callee_and_arguments(module, callee, args, next);
                 inst::CALL
             }
@@ -203,7 +210,9 @@ impl Writer {
             }
             Inst::Load { pointer, access } => {
                 push!((); typed pointer, ty result_type);
-                if self.push_access(access) { inst::ATOMIC_LOAD } else { inst::LOAD }
+                let is_atomic = self.push_access(access);
+                abbreviate!(abbrevs::load(self.type_bits), inst::LOAD);
+                if is_atomic { inst::ATOMIC_LOAD } else { inst::LOAD }
             }
             Inst::Store { value, pointer, access } => {
                 push!((); typed pointer, typed value);
@@ -220,11 +229,13 @@ impl Writer {
             Inst::Fence { ordering, single_thread } => {
                 push!(inst::FENCE; plain ordering, plain !single_thread)
             }
-            Inst::Ret { value } => {
-                value.into_iter().for_each(|value| push!(typed value));
-                abbrev = [abbrevs::ret_void(0).0, abbrevs::ret_value(0).0]
-                    .get(self.fields.len())
-                    .copied();
+            Inst::Ret { value: None } => {
+                emit!(self.out.inside(block::FUNCTION), abbrevs::ret_void(0), []);
+                return Ok(());
+            }
+            Inst::Ret { value: Some(value) } => {
+                push!(typed value);
+                abbreviate!(abbrevs::ret_value(0), inst::RET);
                 inst::RET
             }
             Inst::Br { target } => push!(inst::BR; block target),
@@ -240,8 +251,8 @@ impl Writer {
                 inst::SWITCH
             }
             Inst::Unreachable => {
-                abbrev = Some(abbrevs::unreachable(0).0);
-                inst::UNREACHABLE
+                emit!(self.out.inside(block::FUNCTION), abbrevs::unreachable(0), []);
+                return Ok(());
             }
             Inst::IndirectBr { address, targets } => {
                 push!((); ty module.type_of(address), relative address);
@@ -250,7 +261,7 @@ impl Writer {
             }
             Inst::Invoke { callee, args, attrs, convention, normal, unwind } => {
                 let convention = u32::from(convention) | codes::INVOKE_EXPLICIT_TYPE;
-                push!((); plain self.attrs_number(attrs), plain convention, block normal, block unwind);
+                push!((); plain self.numbers.attrs(attrs), plain convention, block normal, block unwind);
                 self.push_callee_and_arguments(module, callee, args, next);
                 inst::INVOKE
             }
@@ -267,10 +278,7 @@ impl Writer {
             }
             _ => unreachable!("dxil-ir has no other instructions"),
         };
-        match abbrev {
-            Some(abbrev) => self.out.abbreviated(abbrev, code, &self.fields, &[]),
-            None => self.out.record(code, &self.fields),
-        }
+        self.out.record(code, &self.fields);
         Ok(())
     }
 

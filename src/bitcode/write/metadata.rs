@@ -1,8 +1,8 @@
 use dxil_ir::{DebugKind, FieldSlot, FunctionId, MdId, MdKind, Metadata, Module, Value};
 
 use super::Writer;
-use super::abbrevs::{MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
-use super::fixed_kinds::{FIXED_KIND_RECORDS, WORD_BITS};
+use super::abbrevs::{Blocks, FIRST_ID, MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
+use super::fixed_kinds::FIXED_KIND_RECORDS;
 use crate::codes::{block, metadata};
 use crate::error::{Result, error};
 
@@ -21,18 +21,23 @@ impl Writer {
         if self.numbers.metadata.is_empty() && module.named_metadata().len() == 0 {
             return Ok(());
         }
-        self.out.enter_block(block::METADATA, 3);
+        self.out.open(block::METADATA);
         let abbrevs = self.define_metadata_abbrevs(module);
         for number in 0..self.numbers.metadata.len() {
             match module.metadata(self.numbers.metadata[number]) {
-                Metadata::String(text) => emit!(self.out, (abbrevs.string, MD_STRING), [] text),
+                Metadata::String(text) => {
+                    emit!(self.out.inside(block::METADATA), (abbrevs.string, MD_STRING), [] text)
+                }
                 Metadata::Value(value) => self.write_wrapped_value(module, value),
                 Metadata::Tuple { distinct, operands } => {
-                    let code = if distinct { metadata::DISTINCT_TUPLE } else { metadata::TUPLE };
-                    let number = |operand: Option<MdId>| {
-                        operand.map_or(0, |id| u64::from(self.numbers.values[id.into()]) + 1)
-                    };
-                    self.out.record_with(code, operands.len(), |run| run.extend(operands, number));
+                    let (values, mut out) =
+                        (&self.numbers.values, self.out.inside(block::METADATA));
+                    let fields =
+                        operands.iter().map(move |id| id.map_or(0, |id| values[id.into()] + 1));
+                    match distinct {
+                        true => out.record(metadata::DISTINCT_TUPLE, [], fields),
+                        false => out.record(metadata::TUPLE, [], fields),
+                    }
                 }
                 Metadata::Debug { kind: DebugKind::Location, operands: [None, ..], .. } => {
                     return Err(error!("a DILocation has no scope"));
@@ -44,10 +49,9 @@ impl Writer {
             }
         }
         for (name, nodes) in module.named_metadata() {
-            emit!(self.out, (abbrevs.name, MD_NAME), [] name);
-            let number = |node: MdId| self.numbers.values[node.into()].into();
-            self.out
-                .record_with(metadata::NAMED_NODES, nodes.len(), |run| run.extend(nodes, number));
+            emit!(self.out.inside(block::METADATA), (abbrevs.name, MD_NAME), [] name);
+            let numbers = nodes.iter().map(|&node| self.numbers.values[node.into()]);
+            self.out.inside(block::METADATA).record(metadata::NAMED_NODES, [], numbers);
         }
         self.out.end_block();
         Ok(())
@@ -55,14 +59,21 @@ impl Writer {
 
     fn define_metadata_abbrevs(&mut self, module: &Module) -> Abbrevs {
         let (mut locations, mut generics) = (false, false);
-        for &id in self.numbers.metadata.iter().take_while(|_| self.numbers.has_debug_nodes) {
+        for &id in self.numbers.metadata.iter().take_while(|_| module.has_debug_nodes()) {
             let item = module.metadata(id);
             locations |= matches!(item, Metadata::Debug { kind: DebugKind::Location, .. });
             generics |= matches!(item, Metadata::Debug { kind: DebugKind::Generic, .. });
         }
-        let mut define = |used, ops| if used { self.out.define_abbrev(ops) } else { 0 };
+        let (mut out, mut next) = (self.out.inside(block::METADATA), FIRST_ID);
+        let mut define = |used: bool, ops: &[_]| {
+            if used {
+                out.define(next, ops);
+            }
+            next += u32::from(used);
+            next - 1
+        };
         Abbrevs {
-            string: define(self.numbers.has_strings, &MD_STRING[..]),
+            string: define(self.numbers.has_strings, &MD_STRING),
             location: define(locations, &MD_LOCATION),
             generic: define(generics, &MD_GENERIC),
             name: define(module.named_metadata().len() > 0, &MD_NAME),
@@ -72,7 +83,7 @@ impl Writer {
     #[inline(always)]
     fn write_wrapped_value(&mut self, module: &Module, value: Value) {
         let fields = [self.type_number_of(module, value), self.checked_number(value)];
-        self.out.short_record(metadata::VALUE, fields);
+        self.out.inside(block::METADATA).short_record(metadata::VALUE, fields);
     }
 
     fn write_debug_node(
@@ -101,7 +112,7 @@ impl Writer {
                 // The scope cannot be null (`write_module_metadata` checks), so it has no + 1.
                 let scope = fields[3].wrapping_sub(1);
                 return emit!(
-                    self.out,
+                    self.out.inside(block::METADATA),
                     (abbrevs.location, MD_LOCATION),
                     [distinct, fields[1], fields[2], scope, fields[4]]
                 );
@@ -110,7 +121,12 @@ impl Writer {
                 fields.extend(operands.iter().map(reference));
                 // The abbreviation has one scalar more than the node; DXC then fills it with the first operand.
                 if fields.len() > 3 && fields[2] < 2 {
-                    return self.out.abbreviated(abbrevs.generic, kind as u32, fields, &[]);
+                    return self.out.inside(block::METADATA).interpreted(
+                        abbrevs.generic,
+                        &MD_GENERIC,
+                        kind as u32,
+                        fields,
+                    );
                 }
             }
             DebugKind::Expression => fields.extend(numbers),
@@ -121,19 +137,13 @@ impl Writer {
 
     #[inline(never)]
     pub(super) fn write_metadata_kinds(&mut self, module: &Module) {
-        self.out.enter_block(block::METADATA, 3);
-        let (words, last_width) = &FIXED_KIND_RECORDS;
-        for (index, &word) in words.iter().enumerate() {
-            self.out
-                .bits()
-                .fixed(word, if index + 1 == words.len() { *last_width } else { WORD_BITS });
-        }
+        self.out.open(block::METADATA);
+        self.out
+            .inside(block::METADATA)
+            .encoded_records(&FIXED_KIND_RECORDS.0, FIXED_KIND_RECORDS.1);
         for kind in module.md_kinds().skip(MdKind::FIXED_NAMES.len()) {
-            let name = module.md_kind_name(kind);
-            self.out.record_with(metadata::KIND, name.len() + 1, |run| {
-                run.push(kind.index() as u64);
-                run.text(name, |byte| byte as i8 as u64);
-            });
+            let name = module.md_kind_name(kind).iter().map(|&byte| byte as i8 as u64);
+            self.out.inside(block::METADATA).record(metadata::KIND, [kind.index() as u32], name);
         }
         self.out.end_block();
     }
@@ -142,7 +152,7 @@ impl Writer {
     #[inline(never)]
     pub(super) fn write_local_metadata(&mut self, module: &Module, first: usize) {
         if self.numbers.metadata.len() > first {
-            self.out.enter_block(block::METADATA, 3);
+            self.out.open(block::METADATA);
             for number in first..self.numbers.metadata.len() {
                 if let Metadata::Value(value) = module.metadata(self.numbers.metadata[number]) {
                     self.write_wrapped_value(module, value);
@@ -152,36 +162,36 @@ impl Writer {
         }
     }
 
+    /// Writes the attachments of the `index`th function with a body, and of its instructions.
     #[inline(never)]
-    pub(super) fn write_attachments(&mut self, module: &Module, function: FunctionId) {
-        self.out.enter_block(block::ATTACHMENTS, 3);
-        self.write_attachment(None, &module.function(function).attachments);
-        for index in 0..self.with_attachments.len() {
-            match (
-                self.with_attachments[index].0,
-                module.attachments(self.with_attachments[index].1),
-            ) {
-                (position, &[(kind, node)]) => self.out.short_record(
-                    metadata::ATTACHMENT,
-                    [position, kind.index() as u32, self.number(node)],
-                ),
-                (position, pairs) => self.write_attachment(Some(position), pairs),
+    pub(super) fn write_attachments(
+        &mut self,
+        module: &Module,
+        function: FunctionId,
+        index: usize,
+    ) {
+        let (own, insts) =
+            (&module.function(function).attachments, self.numbers.with_attachments(index));
+        if own.is_empty() && insts.is_empty() {
+            return;
+        }
+        let mut out = self.out.open(block::ATTACHMENTS);
+        let fields = |&(kind, node): &(MdKind, MdId)| {
+            [kind.index() as u32, self.numbers.values[node.into()]]
+        };
+        let own = Some((None, &own[..])).filter(|_| !own.is_empty());
+        let insts =
+            insts.iter().map(|&(position, inst)| (Some(position), module.attachments(inst)));
+        for (position, pairs) in own.into_iter().chain(insts) {
+            if let (Some(position), [only]) = (position, pairs) {
+                let [kind, node] = fields(only);
+                out.short_record(metadata::ATTACHMENT, [position, kind, node]);
+            } else {
+                self.fields.clear();
+                self.fields.extend(position.into_iter().chain(pairs.iter().flat_map(fields)));
+                out.record(metadata::ATTACHMENT, [], self.fields.iter().copied());
             }
         }
         self.out.end_block();
-    }
-
-    #[inline]
-    fn write_attachment(&mut self, inst: Option<u32>, pairs: &[(MdKind, MdId)]) {
-        if !pairs.is_empty() {
-            self.fields.clear();
-            self.fields.extend(inst);
-            self.fields.extend(
-                pairs.iter().flat_map(|&(kind, node)| {
-                    [kind.index() as u32, self.numbers.values[node.into()]]
-                }),
-            );
-            self.out.record(metadata::ATTACHMENT, &self.fields);
-        }
     }
 }

@@ -12,8 +12,9 @@ mod tables;
 use alloc::vec::Vec;
 
 use dxil_base::Escaped;
-use dxil_ir::{AttrsId, DebugLoc, InstId, Module, Named, TypeId, Value};
+use dxil_ir::{Module, Named, TypeId, Value};
 
+use self::abbrevs::Blocks;
 use crate::codes::{block, module};
 use crate::error::{Result, error};
 use crate::numbering::Numbering;
@@ -28,10 +29,6 @@ pub struct Writer {
     wide_fields: Vec<u64>,
     /// The entries of the symbol table being written, each after the start of its name.
     names: Vec<(u64, Named)>,
-    /// The current function's instructions that have attachments, each after its position.
-    with_attachments: Vec<(u32, InstId)>,
-    insts_written: u32,
-    last_loc: Option<DebugLoc>,
     /// The width of a type number in abbreviations.
     type_bits: u8,
     /// The highest value or block number that was written, which shows a use of one that has none.
@@ -72,8 +69,8 @@ impl Writer {
         self.type_bits = abbrevs::bits(self.numbers.types.order.len());
         self.highest_number = 0;
         self.prepare_hints(module);
-        self.out.enter_block(block::MODULE, 3);
-        self.out.record(module::VERSION, &[1u32]);
+        self.out.open(block::MODULE);
+        self.out.inside(block::MODULE).short_record(module::VERSION, [1]);
         abbrevs::write_blockinfo(&mut self.out, self.type_bits);
         self.write_attributes(module);
         self.write_types(module);
@@ -114,14 +111,9 @@ impl Writer {
         value.map_or(0, |value| self.number(value).wrapping_add(1))
     }
 
-    #[inline(always)]
-    fn attrs_number(&self, attrs: Option<AttrsId>) -> u32 {
-        attrs.map_or(0, |list| self.numbers.attr_lists.number(list.index()) + 1)
-    }
-
     /// Writes text unabbreviated. DXC's `char` is signed, and here it widens to 32 bits.
-    fn write_text(&mut self, code: u32, text: &[u8]) {
-        self.out
-            .record_with(code, text.len(), |run| run.text(text, |byte| (byte as i8 as u32).into()));
+    #[inline(always)]
+    fn write_text(&mut self, block: u32, code: u32, text: &[u8]) {
+        self.out.inside(block).record(code, [], text.iter().map(|&byte| byte as i8 as u32));
     }
 }

@@ -5,7 +5,7 @@ use dxil_bitstream::is_char6;
 use dxil_ir::{FunctionId, Module, Named, UseListOrder};
 
 use super::Writer;
-use super::abbrevs::{self, emit};
+use super::abbrevs::{self, Blocks, emit};
 use crate::codes::{block, symbol};
 use crate::error::{Result, error};
 use crate::numbering::UNNUMBERED;
@@ -46,13 +46,12 @@ impl Writer {
         &mut self,
         module: &Module,
         function: FunctionId,
-        index: usize,
     ) -> Result<()> {
         self.names.clear();
         self.add_names(module, module.arguments(function));
         self.add_names(module, module.blocks(function));
         if module.has_inst_names() {
-            self.names.extend(named(module, self.numbers.results(index).iter().copied()));
+            self.add_names(module, module.function_insts(function));
         }
         self.write_names(module)
     }
@@ -76,17 +75,21 @@ impl Writer {
             ));
         }
         self.apply_symbol_hints(module);
-        self.out.enter_block(block::SYMBOLS, 4);
+        self.out.open(block::SYMBOLS);
         for position in 0..self.names.len() {
             let item = self.names[position].1;
             let (name, (code, number)) = (module.name(item), self.code_and_number(item));
             match (code, is_char6(name)) {
-                (symbol::VALUE, true) => emit!(self.out, abbrevs::value_name_6(0), [number] name),
-                (symbol::VALUE, false) if name.is_ascii() => {
-                    emit!(self.out, abbrevs::value_name_7(0), [number] name)
+                (symbol::VALUE, true) => {
+                    emit!(self.out.inside(block::SYMBOLS), abbrevs::value_name_6(0), [number] name)
                 }
-                (_, true) => emit!(self.out, abbrevs::block_name_6(0), [number] name),
-                _ => self.out.abbreviated_as(
+                (symbol::VALUE, false) if name.is_ascii() => {
+                    emit!(self.out.inside(block::SYMBOLS), abbrevs::value_name_7(0), [number] name)
+                }
+                (_, true) => {
+                    emit!(self.out.inside(block::SYMBOLS), abbrevs::block_name_6(0), [number] name)
+                }
+                _ => self.out.inside(block::SYMBOLS).abbreviated(
                     abbrevs::symbol_8(0).0,
                     abbrevs::symbol_8(0).1,
                     [code.into(), number.into()],
@@ -140,7 +143,7 @@ impl Writer {
                 };
             if in_scope && list.permutation.len() >= 2 {
                 if !core::mem::replace(&mut open, true) {
-                    self.out.enter_block(block::USE_LISTS, 3);
+                    self.out.open(block::USE_LISTS);
                 }
                 let (code, number) = self.code_and_number(list.target);
                 self.fields.clone_from(&list.permutation);

@@ -3,10 +3,10 @@
 use alloc::collections::BTreeMap;
 
 use dxil_bitstream::is_char6;
-use dxil_ir::{AttrSlot, Attribute, Module, Symbol, Type};
+use dxil_ir::{AttrSlot, Attribute, Module, Symbol, Type, TypeId};
 
 use super::Writer;
-use super::abbrevs::{self, emit};
+use super::abbrevs::{self, Blocks, emit};
 use crate::codes::{self, FUNCTION_SLOT, PLAIN_TYPES, attribute, block, ty};
 
 /// Section or collector names, numbered from 1 as they are first met.
@@ -20,7 +20,7 @@ impl Writer {
             return;
         }
         fields.reserve(64);
-        out.enter_block(block::ATTRIBUTE_GROUPS, 3);
+        out.open(block::ATTRIBUTE_GROUPS);
         for (number, &group) in (1..).zip(&numbers.attr_groups.order) {
             fields.clear();
             fields.extend([
@@ -50,7 +50,7 @@ impl Writer {
             out.record(attribute::GROUP, fields);
         }
         out.end_block();
-        out.enter_block(block::ATTRIBUTE_LISTS, 3);
+        out.open(block::ATTRIBUTE_LISTS);
         for &list in &numbers.attr_lists.order {
             self.fields.clear();
             self.fields.extend(
@@ -67,48 +67,60 @@ impl Writer {
     #[inline(never)]
     pub(super) fn write_types(&mut self, module: &Module) {
         let bits = self.type_bits;
-        self.out.enter_block(block::TYPES, 4);
-        abbrevs::define_types(&mut self.out, bits);
-        self.out.short_record(ty::COUNT, [self.numbers.types.order.len() as u32]);
+        self.out.open(block::TYPES);
+        abbrevs::define_types(self.out.inside(block::TYPES), bits);
+        self.out
+            .inside(block::TYPES)
+            .short_record(ty::COUNT, [self.numbers.types.order.len() as u32]);
         for number in 0..self.numbers.types.order.len() {
             let id = self.numbers.types.order[number];
             let (shape, name) = (module.ty(id), module.struct_name(id));
             if let Type::Pointer { pointee, address_space: 0 } = shape {
-                emit!(self.out, abbrevs::pointer(bits), [self.type_number(pointee), 0u8]);
+                emit!(
+                    self.out.inside(block::TYPES),
+                    abbrevs::pointer(bits),
+                    [self.type_number(pointee), 0u8]
+                );
                 continue;
             }
             match name {
                 None | Some([]) => {}
                 Some(name) if is_char6(name) => {
-                    emit!(self.out, abbrevs::struct_name_6(bits), [] name)
+                    emit!(self.out.inside(block::TYPES), abbrevs::struct_name_6(bits), [] name)
                 }
-                Some(name) => self.write_text(ty::STRUCT_NAME, name),
+                Some(name) => self.write_text(block::TYPES, ty::STRUCT_NAME, name),
             }
             let Self { out, numbers, fields: parts, .. } = self;
+            let (mut out, number) =
+                (out.inside(block::TYPES), |ty: TypeId| numbers.types.number(ty.index()));
             parts.clear();
-            let (first, list) = shape.split_parts();
-            parts.extend(first.map(|part| numbers.types.number(part.index())));
-            parts.extend(list.iter().map(|part| numbers.types.number(part.index())));
             match shape {
                 Type::Int(width) => out.short_record(ty::INTEGER, [width]),
-                Type::Pointer { address_space, .. } => {
-                    out.short_record(ty::POINTER, [parts[0], address_space])
+                Type::Pointer { pointee, address_space } => {
+                    out.short_record(ty::POINTER, [number(pointee), address_space])
                 }
-                Type::Array { len, .. } => emit!(out, abbrevs::array(bits), [len, parts[0]]),
-                Type::Vector { len, .. } => out.short_record(ty::VECTOR, [len, parts[0]]),
-                Type::Function { variadic, .. } => {
+                Type::Array { len, element } => {
+                    emit!(out, abbrevs::array(bits), [len, number(element)])
+                }
+                Type::Vector { len, element } => {
+                    out.short_record(ty::VECTOR, [len, number(element)])
+                }
+                Type::Function { variadic, result, params } => {
+                    parts.push(number(result));
+                    parts.extend(params.iter().copied().map(number));
                     emit!(out, abbrevs::function_type(bits), [variadic] parts)
                 }
-                Type::Struct { packed, .. } if name.is_some() => {
-                    emit!(out, abbrevs::named_struct(bits), [packed] parts)
+                Type::Struct { packed, fields } => {
+                    parts.extend(fields.iter().copied().map(number));
+                    match name {
+                        Some(_) => emit!(out, abbrevs::named_struct(bits), [packed] parts),
+                        None => emit!(out, abbrevs::literal_struct(bits), [packed] parts),
+                    }
                 }
-                Type::Struct { packed, .. } => {
-                    emit!(out, abbrevs::literal_struct(bits), [packed] parts)
-                }
-                Type::Opaque => out.record(ty::OPAQUE, &[0u32]),
+                Type::Opaque => out.short_record(ty::OPAQUE, [0]),
                 _ => {
                     let plain = PLAIN_TYPES.iter().find(|plain| plain.1 == shape);
-                    out.record(plain.expect("dxil-ir has no other types").0, parts);
+                    out.short_record(plain.expect("dxil-ir has no other types").0, []);
                 }
             }
         }
@@ -129,7 +141,7 @@ impl Writer {
             (codes::module::TRIPLE..).zip([&target.triple, &target.data_layout, &target.assembly])
         {
             if !text.is_empty() {
-                self.write_text(code, text);
+                self.write_text(block::MODULE, code, text);
             }
         }
 
@@ -164,18 +176,15 @@ impl Writer {
     fn declare_name<'a>(&mut self, table: &mut NameTable<'a>, code: u32, name: &'a [u8]) {
         if !name.is_empty() && !table.contains_key(name) {
             table.insert(name, table.len() as u32 + 1);
-            self.write_text(code, name);
+            self.write_text(block::MODULE, code, name);
         }
     }
 
     fn write_variables(&mut self, module: &Module, sections: &NameTable<'_>, largest_align: u8) {
         let types = module.globals().iter().map(|&id| self.type_number(module.value_type(id)));
         let Some(largest_type) = types.max() else { return };
-        let abbrev = self.out.define_abbrev(&abbrevs::global(
-            largest_type as usize,
-            largest_align.into(),
-            sections.len(),
-        ));
+        let ops = abbrevs::global(largest_type as usize, largest_align.into(), sections.len());
+        self.out.inside(block::MODULE).define(abbrevs::FIRST_ID, &ops);
         for &id in module.globals() {
             let (global, symbol) = (module.global(id), &module.global(id).symbol);
             let Type::Pointer { pointee, address_space } = module.ty(module.type_of(id)) else {
@@ -196,7 +205,12 @@ impl Writer {
                 self.comdat_number(symbol),
             ];
             if fields[6..] == [0; 6] {
-                self.out.abbreviated(abbrev, codes::module::GLOBAL, &fields[..6], &[]);
+                self.out.inside(block::MODULE).interpreted(
+                    abbrevs::FIRST_ID,
+                    &ops,
+                    codes::module::GLOBAL,
+                    &fields[..6],
+                );
             } else {
                 self.out.record(codes::module::GLOBAL, &fields);
             }
@@ -216,7 +230,7 @@ impl Writer {
                 function.convention.into(),
                 module.is_declaration(id).into(),
                 symbol.linkage as u32,
-                self.attrs_number(function.attrs),
+                self.numbers.attrs(function.attrs),
                 symbol.align.code().into(),
                 name_number(sections, &symbol.section),
                 symbol.visibility as u32,
@@ -228,7 +242,7 @@ impl Writer {
                 self.optional_number(function.prefix),
                 self.optional_number(function.personality),
             ];
-            self.out.record(codes::module::FUNCTION, &fields);
+            self.out.inside(block::MODULE).short_record(codes::module::FUNCTION, fields);
         }
     }
 

@@ -1,5 +1,5 @@
 use dxil_bitstream::AbbrevOp::{self, *};
-use dxil_bitstream::Writer;
+use dxil_bitstream::{KnownBlock, Writer};
 use dxil_reference::{MAGIC, fast};
 
 fn block(fill: impl FnOnce(&mut Writer)) -> Result<Vec<u8>, dxil_bitstream::Error> {
@@ -65,14 +65,18 @@ fn a_number_above_64_bits_is_not_cut_short() {
 
 #[test]
 fn the_writer_reports_misuse() {
-    let misuses: [fn(&mut Writer); 6] = [
+    let misuses: [fn(&mut Writer); 5] = [
         |writer| writer.abbreviated(4, 1, &[1u32], &[]),
         |writer| _ = writer.define_abbrev(&[Literal(1), Array]),
         |writer| writer.enter_block(9, 3),
-        |writer| writer.record_with(1, 2, |run| run.push(1)),
         |writer| {
             let id = writer.define_abbrev(&[Literal(1), Fixed(3)]);
-            writer.abbreviated_as::<u32, 2, 2>(id, [Literal(1), Fixed(3)], [1, 8], &[]);
+            KnownBlock::new(writer, 3).abbreviated::<u32, 2, 2>(
+                id,
+                [Literal(1), Fixed(3)],
+                [1, 8],
+                &[],
+            );
         },
         |writer| {
             let id = writer.define_abbrev(&[Literal(1), Array, Char6]);

@@ -1,4 +1,4 @@
-use dxil_bitstream::{AbbrevOp, BitWriter, Entry, Reader, Record, Writer};
+use dxil_bitstream::{AbbrevOp, BitWriter, Entry, KnownBlock, Reader, Record, Writer};
 use dxil_reference::{Item, MAGIC, assert_agreement, fast, plain};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -127,13 +127,10 @@ proptest! {
     }
 
     #[test]
-    fn streamed_operands_match_a_plain_record(first in number(), text in vec(prop_oneof![9 => 32..127u8, 1 => any::<u8>()], 0..40)) {
+    fn streamed_operands_match_a_plain_record(first in number(), text in vec(any::<u8>(), 0..1500)) {
         let mut writer = Writer::new(MAGIC);
-        writer.record_with(9, text.len() + 1, |run| {
-            run.push(first);
-            run.text(&text, u64::from);
-        });
-        let operands = [first].into_iter().chain(text.iter().map(|&byte| byte.into())).collect();
+        KnownBlock::new(&mut writer, 2).record(9, [first as u32], text.iter().copied());
+        let operands = [first as u32 as u64].into_iter().chain(text.iter().map(|&byte| byte.into())).collect();
         prop_assert_eq!(writer.finish().unwrap(), plain::encode(&[record(9, operands)]));
     }
 
@@ -144,7 +141,7 @@ proptest! {
         let mut writer = Writer::new(MAGIC);
         writer.enter_block(8, 4);
         let id = writer.define_abbrev(&OPS);
-        writer.abbreviated_as(id, OPS, [3, a, b, c], &tail);
+        KnownBlock::new(&mut writer, 4).abbreviated(id, OPS, [3, a, b, c], &tail);
         writer.end_block();
         let operands = [a, b, c].into_iter().chain(tail.iter().map(|&value| value.into())).collect();
         let record = Item::Record { abbrev: Some(4), code: 3, operands, blob: None };
@@ -153,12 +150,11 @@ proptest! {
     }
 
     #[test]
-    fn short_records_and_pairs_match_plain_ones(code in number(), a in number(), b in number(), c in number()) {
+    fn short_records_match_plain_ones(code in number(), a in number(), b in number(), c in number()) {
         let short = [a as u32, b as u32, c as u32];
         let mut writer = Writer::new(MAGIC);
-        writer.short_record(code as u32, short);
-        writer.record_with(1, 2, |run| run.push_pair([a, b]));
-        let items = [record(code as u32, short.map(u64::from).to_vec()), record(1, vec![a, b])];
+        KnownBlock::new(&mut writer, 2).short_record(code as u32, short);
+        let items = [record(code as u32, short.map(u64::from).to_vec())];
         prop_assert_eq!(writer.finish().unwrap(), plain::encode(&items));
     }
 
