@@ -20,8 +20,10 @@
 
 extern crate alloc;
 
+mod abbrevs;
 mod codes;
 mod error;
+mod fixed_kinds;
 mod numbering;
 mod read;
 mod write;

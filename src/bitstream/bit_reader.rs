@@ -90,25 +90,6 @@ impl<'a> BitReader<'a> {
         }
     }
 
-    /// Reads two VBR6 numbers and looks at 21 or more bits after them, with one load, if each
-    /// has at most three chunks. It returns the bits that the numbers take, and does not move.
-    #[inline(always)]
-    pub(crate) fn peek_vbr6_pair(&self) -> Option<([u64; 2], u32, u64)> {
-        let word = self.peek();
-        let first_width = (!word & 0x2_0820 | 1 << 29).trailing_zeros() + 1;
-        let second = word >> first_width;
-        let second_width = (!second & 0x2_0820 | 1 << 29).trailing_zeros() + 1;
-        let values = [
-            gather_four(word & ((1 << first_width) - 1)),
-            gather_four(second & ((1 << second_width) - 1)),
-        ];
-        (first_width.max(second_width) <= 18).then_some((
-            values,
-            first_width + second_width,
-            second >> second_width,
-        ))
-    }
-
     #[inline(always)]
     pub(crate) fn vbr6_run(&mut self, out: &mut [u64]) {
         for slot in out {
@@ -139,7 +120,7 @@ impl<'a> BitReader<'a> {
 
 /// Joins the payloads of four VBR6 chunks.
 #[inline(always)]
-fn gather_four(chunks: u64) -> u64 {
+pub(crate) fn gather_four(chunks: u64) -> u64 {
     let pairs = chunks & 0x1_f01f | chunks >> 1 & 0x3e_03e0;
     pairs & 0x3ff | pairs >> 2 & 0xf_fc00
 }

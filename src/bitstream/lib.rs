@@ -29,6 +29,7 @@ extern crate alloc;
 mod abbrev;
 mod bit_reader;
 mod bit_writer;
+mod cursor;
 mod error;
 mod field;
 mod head;
@@ -43,6 +44,7 @@ mod writer;
 
 pub use abbrev::{AbbrevOp, is_char6};
 pub use bit_writer::{BitWriter, Operand};
+pub use cursor::{Cursor, Window};
 pub use error::Error;
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
 use field::pack;

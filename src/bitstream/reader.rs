@@ -4,7 +4,9 @@ use crate::abbrev::{self, CHAR6};
 use crate::bit_reader::BitReader;
 use crate::error::Result;
 use crate::scopes::Scopes;
-use crate::{AbbrevOp, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Error, Record, UNABBREVIATED};
+use crate::{
+    AbbrevOp, Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Error, Record, UNABBREVIATED,
+};
 
 const MAGIC_BITS: u64 = 32;
 
@@ -119,6 +121,29 @@ impl<'a> Reader<'a> {
         (self.blob.0 == self.entry_position).then_some(self.blob.1)
     }
 
+    /// The fields of the abbreviation with this id in the innermost block.
+    #[inline]
+    pub fn abbrev(&self, id: u32) -> Option<&[AbbrevOp]> {
+        self.scopes.abbrev(id)
+    }
+
+    /// For the bitcode reader: the place of the next entry.
+    #[doc(hidden)]
+    #[inline]
+    pub fn cursor(&self) -> Cursor<'a> {
+        Cursor {
+            bytes: &self.bytes[..(self.scopes.current.mark / 8) as usize],
+            position: self.position,
+        }
+    }
+
+    /// Goes on after the records that were read with a [`cursor`](Self::cursor).
+    #[doc(hidden)]
+    #[inline]
+    pub fn resume_at(&mut self, cursor: Cursor<'_>) {
+        self.position = cursor.position;
+    }
+
     /// Leaves the innermost block by its length, without looking at the rest of it.
     pub fn skip_block(&mut self) {
         if let Some(block) = self.scopes.exit() {
@@ -130,27 +155,68 @@ impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(&mut self, record: &mut Record) -> Result<Option<Entry>> {
         self.entry_position = self.position;
+        match self.read_usual_record(record) {
+            Some(()) => Ok(Some(Entry::Record)),
+            None => self.read_any(record),
+        }
+    }
+
+    /// Reads a record of the shapes that most have, or gives up and leaves it to `read_any`.
+    #[inline(always)]
+    fn read_usual_record(&mut self, record: &mut Record) -> Option<()> {
+        use AbbrevOp::{Fixed, Literal, Vbr};
+        let (mut cursor, id_width) = (self.cursor(), self.scopes.current.width);
+        let mut bits = cursor.window().filter(|_| id_width < 32 && !self.scopes.in_blockinfo())?;
+        let (id, slots) = (bits.fixed(id_width), record.slots.first_chunk_mut::<32>()?);
+        let (code, len) = if id == UNABBREVIATED {
+            let (code, len) = (bits.vbr6()?, bits.chunk(6)? as usize);
+            for slot in &mut slots[..len] {
+                if bits.is_running_out() {
+                    bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+                }
+                *slot = bits.vbr6()?.into();
+            }
+            (code.into(), len)
+        } else {
+            let ops = self.scopes.abbrev(id)?;
+            let mut put = |values: &[u32]| {
+                slots.iter_mut().zip(values).for_each(|(slot, &value)| *slot = value.into())
+            };
+            let (&Literal(code), fields) = ops.split_first()? else { return None };
+            match *fields {
+                [Vbr(6), Vbr(6), Fixed(a @ ..32), Fixed(b @ ..32)] => {
+                    put(&[bits.vbr6()?, bits.vbr6()?, bits.fixed(a.into()), bits.fixed(b.into())])
+                }
+                [Vbr(6), Vbr(6), Fixed(a @ ..32)] => {
+                    put(&[bits.vbr6()?, bits.vbr6()?, bits.fixed(a.into())])
+                }
+                [Vbr(8)] => put(&[bits.vbr8()?]),
+                [Fixed(a @ ..32)] => put(&[bits.fixed(a.into())]),
+                _ => return None,
+            }
+            (code, fields.len())
+        };
+        cursor.advance(bits)?;
+        (record.code, record.abbrev, record.len) = (code.try_into().ok()?, id, len);
+        self.position = cursor.position;
+        Some(())
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, record: &mut Record) -> Result<Option<Entry>> {
         let mut bits = BitReader::new(self.bytes, self.position);
         let id = bits.narrow(self.scopes.current.width) as u32;
         let code = match id {
             ..UNABBREVIATED => return self.read_structure(id, bits.position),
             UNABBREVIATED => {
-                let (code, count) = read_code_and_count(&mut bits);
+                let (code, count) = (bits.vbr6(), bits.vbr6());
                 if count.min(1 << 60) * 6 > self.bits_left() {
                     return Err(self.too_many(count));
                 }
                 bits.vbr6_run(record.resize(count as usize));
                 code
             }
-            _ => match self.read_two_values_and_flags(id, &mut bits, record) {
-                Some(code) => code,
-                None => {
-                    let code;
-                    (code, bits.position, bits.overflowed) =
-                        self.read_abbreviated(id, bits.position, record)?;
-                    code
-                }
-            },
+            _ => self.read_abbreviated(id, &mut bits, record)?,
         };
         self.advance(bits)?;
         record.code =
@@ -175,40 +241,14 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The commonest shape of abbreviation, that of binary operations, from a single load.
+    /// Reads the operands, and returns the code.
     #[inline(always)]
-    fn read_two_values_and_flags(
-        &self,
-        id: u32,
-        bits: &mut BitReader<'a>,
-        record: &mut Record,
-    ) -> Option<u64> {
-        use AbbrevOp::{Fixed, Literal, Vbr};
-        let ops = self.scopes.abbrev(id)?;
-        let (code, first, second) = match *ops {
-            [Literal(code), Vbr(6), Vbr(6), Fixed(first @ ..=10)] => (code, first, 0),
-            [Literal(code), Vbr(6), Vbr(6), Fixed(first @ ..=10), Fixed(second @ ..=10)] => {
-                (code, first, second)
-            }
-            _ => return None,
-        };
-        let ([lhs, rhs], width, rest) = bits.peek_vbr6_pair()?;
-        let fields = [lhs, rhs, rest & ((1 << first) - 1), rest >> first & ((1 << second) - 1)];
-        record.resize(4).copy_from_slice(&fields);
-        record.len = ops.len() - 1;
-        bits.position += u64::from(width + u32::from(first + second));
-        Some(code)
-    }
-
-    /// Reads the operands. Returns the code, the position after them and whether one overflowed.
-    #[inline(never)]
     fn read_abbreviated(
         &mut self,
         id: u32,
-        position: u64,
+        bits: &mut BitReader<'a>,
         record: &mut Record,
-    ) -> Result<(u64, u64, bool)> {
-        let bits = &mut BitReader::new(self.bytes, position);
+    ) -> Result<u64> {
         let Some((&first, ops)) = self.scopes.abbrev(id).and_then(<[_]>::split_first) else {
             return Err(self.error(format_args!("abbreviation {id} is not defined")));
         };
@@ -231,7 +271,7 @@ impl<'a> Reader<'a> {
             );
         };
         self.field_budget = budget;
-        Ok((code, bits.position, bits.overflowed))
+        Ok(code)
     }
 
     /// Reads a blob, or an array of `element`.
@@ -331,16 +371,28 @@ impl<'a> Reader<'a> {
         }
         self.defined_from = self.scopes.begin_abbrev();
         for _ in 0..count {
-            let tag = bits.peek() & 15;
-            bits.position += if tag & 1 == 1 { 1 } else { 4 };
-            let op = match tag >> 1 {
-                _ if tag & 1 == 1 => AbbrevOp::Literal(bits.vbr(8)),
-                1 => AbbrevOp::Fixed(bits.vbr(5).min(255) as u8),
-                2 => AbbrevOp::Vbr(bits.vbr(5).min(255) as u8),
-                3 => AbbrevOp::Array,
-                4 => AbbrevOp::Char6,
-                5 => AbbrevOp::Blob,
-                other => return Err(self.error(format_args!("there is no field encoding {other}"))),
+            let word = bits.peek();
+            // One chunk is nearly always enough, and then that word has the number too.
+            let mut number = |tag_width: u32, width: u32| {
+                let chunk = word >> tag_width & ((1 << width) - 1);
+                if chunk >> (width - 1) == 0 {
+                    bits.position += u64::from(tag_width + width);
+                    return chunk;
+                }
+                bits.position += u64::from(tag_width);
+                bits.vbr(width)
+            };
+            let op = match word & 15 {
+                tag if tag & 1 == 1 => AbbrevOp::Literal(number(1, 8)),
+                2 => AbbrevOp::Fixed(number(4, 5).min(255) as u8),
+                4 => AbbrevOp::Vbr(number(4, 5).min(255) as u8),
+                tag @ (6 | 8 | 10) => {
+                    bits.position += 4;
+                    [AbbrevOp::Array, AbbrevOp::Char6, AbbrevOp::Blob][tag as usize / 2 - 3]
+                }
+                tag => {
+                    return Err(self.error(format_args!("there is no field encoding {}", tag / 2)));
+                }
             };
             self.scopes.ops.push(op);
         }
@@ -358,20 +410,6 @@ impl<'a> Reader<'a> {
     fn error(&self, cause: impl core::fmt::Display) -> Error {
         Error::new(self.entry_position, cause)
     }
-}
-
-#[inline(always)]
-fn read_code_and_count(bits: &mut BitReader<'_>) -> (u64, u64) {
-    // Nearly always a code of one or two chunks and a count of one.
-    let word = bits.peek();
-    let more = (word >> 5 & 1).wrapping_neg();
-    let code_width = 6 + (more & 6);
-    let count = word >> code_width & 63;
-    if (count | word >> 6 & more) & 32 != 0 {
-        return (bits.vbr6(), bits.vbr6());
-    }
-    bits.position += code_width + 6;
-    (word & 31 | word >> 1 & 31 << 5 & more, count)
 }
 
 #[inline(always)]

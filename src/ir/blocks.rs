@@ -266,6 +266,16 @@ impl Module {
         self.link_neighbours(inst, links);
     }
 
+    /// Makes `inst` the last of `block`, and returns the links that it must get.
+    #[inline(always)]
+    pub(crate) fn link_to_end(&mut self, inst: InstId, block: BlockId) -> Links {
+        self.edited();
+        let ends = &mut self.blocks[block.index()];
+        let prev = ends.last.replace(inst);
+        *prev.map_or(&mut ends.first, |prev| &mut self.insts[prev.index()].links.next) = Some(inst);
+        Links { block: Some(block), prev, next: None }
+    }
+
     #[inline(always)]
     pub(crate) fn link_neighbours(&mut self, inst: InstId, links: Links) {
         self.edited();

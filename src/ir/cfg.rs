@@ -49,7 +49,7 @@ impl Cfg {
     pub fn compute(&mut self, module: &Module, function: FunctionId) {
         self.numbering.assign(module.blocks(function));
         let Self { numbering, successors, predecessors, tree, .. } = self;
-        successors.clear();
+        successors.clear(numbering.blocks.len());
         for &block in &numbering.blocks {
             successors.push(module.successors(block).iter().filter_map(|&to| numbering.of(to)));
         }
@@ -139,7 +139,7 @@ impl PostDominators {
         self.numbering.assign(cfg.blocks().iter().copied());
         // One extra node follows all exits.
         let end = cfg.blocks().len() as u32;
-        self.successors.clear();
+        self.successors.clear(end as usize + 1);
         for node in 0..end {
             let targets = cfg.successors.of(node);
             self.successors.push(targets.iter().copied().chain(targets.is_empty().then_some(end)));
@@ -207,10 +207,13 @@ struct Edges {
 }
 
 impl Edges {
-    fn clear(&mut self) {
+    /// Makes room for about `nodes`.
+    fn clear(&mut self, nodes: usize) {
         self.starts.clear();
+        self.starts.reserve(nodes + 1);
         self.starts.push(0);
         self.ends.clear();
+        self.ends.reserve(nodes.saturating_sub(1) * 3 / 2);
     }
 
     fn push(&mut self, ends: impl IntoIterator<Item = u32>) {
@@ -284,7 +287,10 @@ impl Tree {
         self.vertex_of.clear();
         self.vertex_of.resize(forward.node_count(), NONE);
         self.vertices.clear();
+        self.vertices.reserve(forward.node_count());
         self.post_order.clear();
+        self.post_order.reserve(forward.node_count());
+        self.stack.reserve(forward.node_count());
         self.retreating.clear();
         if forward.node_count() > 0 {
             self.search(forward, root);

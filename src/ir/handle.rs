@@ -20,7 +20,7 @@ macro_rules! handles {
             #[allow(dead_code, reason = "few arenas are walked in bulk")]
             #[inline(always)]
             pub(crate) const fn existing(index: usize) -> Self {
-                Self(NonZeroU32::MIN.saturating_add(index as u32))
+                Self(NonZeroU32::MIN.saturating_add(index as u32 & u32::MAX >> TAG_BITS))
             }
 
             /// A small number for side tables, counted from 0 in order of creation. It has nothing
@@ -99,7 +99,7 @@ macro_rules! values {
         $(impl From<$id> for Value {
             #[inline]
             fn from(id: $id) -> Self {
-                Self(const { NonZeroU32::new($tag).unwrap() } | id.0.get() << TAG_BITS)
+                Self(const { NonZeroU32::new($tag).unwrap() } | (id.0.get() - 1) << TAG_BITS)
             }
         })*
     };
@@ -146,12 +146,12 @@ impl Value {
 
     #[inline]
     fn handle(self) -> NonZeroU32 {
-        NonZeroU32::new(self.0.get() >> TAG_BITS).unwrap_or(NonZeroU32::MAX)
+        NonZeroU32::MIN.saturating_add(self.0.get() >> TAG_BITS)
     }
 
     #[inline]
     pub(crate) fn index(self) -> usize {
-        (self.0.get() >> TAG_BITS) as usize - 1
+        (self.0.get() >> TAG_BITS) as usize
     }
 }
 
@@ -180,10 +180,10 @@ impl<T: Clone> ValueTable<T> {
 
     /// Fits the table to `module` and puts `entry` everywhere, reusing the allocation.
     pub fn reset(&mut self, module: &crate::Module, entry: T) {
-        // Tags and handles both count from 1.
-        let mut total = 0usize;
+        // Tags count from 1.
+        let mut total = 0;
         for (start, count) in self.starts[1..].iter_mut().zip(module.value_counts()) {
-            *start = total.wrapping_sub(1);
+            *start = total;
             total += count;
         }
         self.entries.clear();
@@ -207,23 +207,18 @@ impl<T> ValueTable<T> {
     }
 }
 
-#[inline(always)]
-fn slot(starts: &[usize; 1 << TAG_BITS], value: Value) -> usize {
-    starts[value.table()].wrapping_add((value.0.get() >> TAG_BITS) as usize)
-}
-
 impl<T> core::ops::Index<Value> for ValueTable<T> {
     type Output = T;
 
     #[inline]
     fn index(&self, value: Value) -> &T {
-        &self.entries[slot(&self.starts, value)]
+        &self.entries[self.starts[value.table()] + value.index()]
     }
 }
 
 impl<T> core::ops::IndexMut<Value> for ValueTable<T> {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut T {
-        &mut self.entries[slot(&self.starts, value)]
+        &mut self.entries[self.starts[value.table()] + value.index()]
     }
 }

@@ -32,6 +32,11 @@ impl<'a> InstRef<'a> {
         self.id
     }
 
+    #[inline(always)]
+    pub(crate) fn form(self) -> Form {
+        self.node.operation.form
+    }
+
     /// Its result type.
     #[inline(always)]
     pub fn ty(self) -> TypeId {
@@ -103,7 +108,7 @@ impl Module {
         })
     }
 
-    /// For the bitcode writer: the instructions with these indices, wherever they stand.
+    /// For the bitcode crate: the instructions with these indices, wherever they stand.
     #[doc(hidden)]
     #[inline(always)]
     pub fn inst_refs_at(&self, indices: Range<usize>) -> impl Iterator<Item = InstRef<'_>> {
@@ -159,18 +164,35 @@ impl Module {
     pub fn insert(&mut self, at: Position, inst: Inst<'_>) -> Result<InstId> {
         let links = self.resolve(at)?;
         let ty = self.checked_result_type(inst)?;
-        Ok(self.push_inst(links, inst, ty))
+        let id = InstId::new(self.insts.len());
+        self.insts.push(Node { operation: self.pools.store(inst), ty, links });
+        self.link_neighbours(id, links);
+        Ok(id)
     }
 
     /// For the bitcode reader: like `insert`, but the arguments of a call need not have the types
     /// of the parameters, as DXC itself writes such calls in unvalidated libraries. The caller
-    /// vouches that they are this module's values.
+    /// vouches that they and the block are this module's.
     #[doc(hidden)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn append_decoded(&mut self, block: BlockId, inst: Inst<'_>) -> Result<(InstId, TypeId)> {
         let ty = self.infer(inst)?;
-        let links = self.resolve(Position::End(block))?;
-        Ok((self.push_inst(links, inst, ty), ty))
+        let operation = self.pools.store(inst);
+        Ok((self.append(block, operation, ty), ty))
+    }
+
+    /// For the bitcode reader: appends a call that it has checked. `operands` end with the callee.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn append_plain_call(
+        &mut self,
+        block: BlockId,
+        operands: &[Value],
+        attrs: Option<AttrsId>,
+        result: TypeId,
+    ) -> InstId {
+        let values = Span::push(&mut self.pools.values, operands);
+        self.append(block, Operation { form: Form::Call(TailCall::None, 0, attrs), values }, result)
     }
 
     /// For the bitcode reader: makes room for instructions and their operands.
@@ -187,11 +209,11 @@ impl Module {
         self.check_arguments(inst).map(|()| ty)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_inst(&mut self, links: Links, inst: Inst<'_>, ty: TypeId) -> InstId {
+    #[inline(always)]
+    fn append(&mut self, block: BlockId, operation: Operation, ty: TypeId) -> InstId {
         let id = InstId::new(self.insts.len());
-        self.insts.push(Node { operation: self.pools.store(inst), ty, links });
-        self.link_neighbours(id, links);
+        let links = self.link_to_end(id, block);
+        self.insts.push(Node { operation, ty, links });
         id
     }
 

@@ -42,14 +42,6 @@ pub(crate) enum Form {
     VaArg,
 }
 
-/// Operand lists are short, so this beats a call to `memcpy`.
-#[inline(always)]
-fn push_all(pool: &mut Vec<Value>, values: &[Value]) {
-    for &value in values {
-        pool.push(value);
-    }
-}
-
 impl Form {
     #[inline(always)]
     pub(crate) fn is_terminator(&self) -> bool {
@@ -90,7 +82,7 @@ impl Pools {
         let Self { values: pool, blocks: block_pool, indices: index_pool, rare } = self;
         macro_rules! with {
             ($form:expr $(, $values:expr)*) => {{
-                $(push_all(pool, $values);)*
+                $(pool.extend_from_slice($values);)*
                 $form
             }};
         }

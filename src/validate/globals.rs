@@ -1,7 +1,7 @@
 //! The rules for global variables, and for how much groupshared memory each entry point reaches.
 
 use dxil_base::ShaderKind;
-use dxil_ir::{FunctionId, GlobalId, InstId, Linkage, TypeId, Value};
+use dxil_ir::{FunctionId, GlobalId, InstId, Linkage, TypeId, Value, ValueTable};
 use hashbrown::HashSet;
 
 use crate::call_graph::CallGraph;
@@ -59,6 +59,9 @@ pub(crate) fn check(cx: &Context<'_>, code: &CodeFacts, graph: &CallGraph) {
         check_group_shared(cx, graph, &shared);
     }
 }
+
+/// Each shader has a walk of its own through what it calls, so their sum needs a cap.
+const MAX_STEPS: usize = 1 << 25;
 
 /// The first instruction through which a function uses a groupshared global.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -120,16 +123,30 @@ fn check_group_shared(cx: &Context<'_>, graph: &CallGraph, shared: &[GlobalId]) 
         .reversed()
         .walk(users, |function| !std::mem::replace(&mut reaches_shared[function.index()], true));
 
+    // Each holds the shader whose walk came there last.
+    let mut visited = vec![None; module.function_table_len()];
+    let mut counted = ValueTable::new(module, None);
+    let mut steps = 0;
     for (shader, limit, is_declared) in at_risk {
-        let (mut visited, mut counted) = (HashSet::new(), HashSet::new());
+        if steps > MAX_STEPS {
+            return fail!(
+                cx,
+                SmMaxTGSMSizeOnEntry,
+                "so many shaders share so many functions that their groupshared memory cannot be added up"
+            );
+        }
         let (mut bytes, mut beyond) = (0u64, None);
         graph.walk([shader], |function| {
-            if !reaches_shared[function.index()] || !visited.insert(function) {
+            steps += 1;
+            if !reaches_shared[function.index()]
+                || visited[function.index()].replace(shader) == Some(shader)
+            {
                 return false;
             }
             let from_first = &uses[uses.partition_point(|found| found.function < function)..];
             for found in from_first.iter().take_while(|found| found.function == function) {
-                if counted.insert(found.global) {
+                steps += 1;
+                if counted[found.global.into()].replace(shader) != Some(shader) {
                     bytes = bytes.saturating_add(size(found.global));
                     beyond = beyond.or((bytes > limit).then_some(*found));
                 }

@@ -5,7 +5,7 @@ use core::ops::Range;
 use dxil_ir::*;
 
 use super::scan::Reached;
-use super::{Ends, Numbering, UNNUMBERED, UNSEEN};
+use super::{Ends, Numbering, UNNUMBERED, UNSEEN, UNUSED};
 use crate::error::Result;
 
 impl Numbering {
@@ -28,7 +28,7 @@ impl Numbering {
             }
         }
         for (id, uses) in &mut self.operands[first_operand..] {
-            *uses = core::mem::take(&mut self.uses[(*id).into()]);
+            *uses = core::mem::replace(&mut self.uses[(*id).into()], UNUSED);
         }
         self.ends.push(Ends {
             operands: self.operands.len(),
@@ -48,7 +48,7 @@ impl Numbering {
                 return self.visit_metadata(module, id);
             }
             // It stays unused, so that each function that uses it lists it.
-            self.uses[operand] = 0;
+            self.uses[operand] = UNUSED;
             self.local_metadata.push(id);
             return Ok(());
         }
@@ -90,7 +90,7 @@ impl Numbering {
             // The module's constants are sorted already.
             if self.values[id.into()] >= self.module_values {
                 self.visit_constant(module, id.into())?;
-                self.count(id.into(), uses - 1);
+                self.count(id.into(), uses);
             }
         }
         self.sort_constants(module);

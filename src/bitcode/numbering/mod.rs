@@ -21,6 +21,9 @@ const UNSEEN: u32 = UNNUMBERED | 1 << 30;
 /// count of results before it.
 pub(crate) const UNNUMBERED: u32 = 1 << 31;
 
+/// Uses are counted from here, so that the first one gives zero.
+const UNUSED: u32 = u32::MAX;
+
 /// Items in the order of their numbers, and the numbers by handle index.
 #[derive(Clone, Debug)]
 pub(crate) struct Sequence<Id> {
@@ -101,15 +104,15 @@ pub(crate) struct Numbering {
     pub(crate) first_constant: u32,
     module_values: u32,
 
-    /// For each function: the constants that are its operands with their use counts, the indices of
+    /// For each function: the constants that are its operands with their further uses, the indices of
     /// its instructions, those with attachments after their positions, and the local metadata.
     operands: Vec<(ConstId, u32)>,
     inst_runs: Vec<Range<usize>>,
     with_attachments: Vec<(u32, InstId)>,
     local_metadata: Vec<MdId>,
     ends: Vec<Ends>,
-    /// How often the current function has used a constant. For other values only zero matters:
-    /// it means that their type has not been visited.
+    /// How often the current function has used a constant, less one. For other values only
+    /// [`UNUSED`] matters: it means that their type has not been visited.
     uses: ValueTable<u32>,
     /// By function: the number of its type, if it has a fixed number of parameters, or else
     /// [`UNNUMBERED`].
@@ -177,7 +180,7 @@ impl Numbering {
         self.attr_groups.reset(0);
         self.comdats.reset(0);
         self.values.reset(module, UNSEEN);
-        self.uses.reset(module, 0);
+        self.uses.reset(module, UNUSED);
         self.blocks.clear();
         self.blocks.resize(module.block_table_len(), UNSEEN);
         self.plain_callees.clear();

@@ -8,7 +8,7 @@ use core::mem::replace;
 
 use dxil_ir::*;
 
-use super::{Numbering, UNNUMBERED};
+use super::{Numbering, UNNUMBERED, UNUSED};
 use crate::error::{Result, error};
 
 /// Something that a function's instructions may be the first to reach.
@@ -140,9 +140,9 @@ impl Scan<'_> {
             self.with_attachments.push((position, inst));
         }
         let mut reach_node = |node: MdId| {
-            if self.uses[node.into()] == 0 {
+            if self.uses[node.into()] == UNUSED {
                 self.reach(inst, Some(Reached::Node(node)));
-                self.uses[node.into()] = 1;
+                self.uses[node.into()] = 0;
             }
         };
         pairs.iter().for_each(|&(_, node)| reach_node(node));
@@ -155,7 +155,7 @@ impl Scan<'_> {
     /// The types of the instructions before `insts_end` have been listed, so their uses list nothing.
     #[cold]
     fn count_up_to(&mut self, insts_end: usize, operands_end: usize) {
-        self.uses.insts_mut()[replace(&mut self.first_inst, insts_end)..insts_end].fill(1);
+        self.uses.insts_mut()[replace(&mut self.first_inst, insts_end)..insts_end].fill(0);
         let operands = replace(&mut self.first_operand, operands_end)..operands_end;
         count_uses(&self.module.operand_pool()[operands], self.uses, self.reached);
     }
@@ -165,8 +165,8 @@ impl Scan<'_> {
 fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, reached: &mut Vec<Reached>) {
     for &operand in operands {
         let count = &mut uses[operand];
-        *count += 1;
-        if *count == 1 {
+        *count = count.wrapping_add(1);
+        if *count == 0 {
             core::hint::cold_path();
             reached.push(Reached::Operand(operand));
         }

@@ -1,11 +1,10 @@
 //! Function blocks.
 
-use alloc::vec::Vec;
-
 use dxil_bitstream::{Entry, Record};
-use dxil_ir::{DebugLoc, FunctionId, InstId, TypeId};
+use dxil_ir::{DebugLoc, FunctionId, TypeId};
 
 use super::Decoder;
+use super::common::{self, Progress};
 use super::fields::{Fields, narrow};
 use crate::codes::{block, inst};
 use crate::error::{Result, ensure, error};
@@ -88,9 +87,23 @@ impl Decoder<'_> {
     }
 
     fn read_body(&mut self, record: &mut Record, function: FunctionId) -> Result<()> {
-        let (mut blocks_ended, mut last_inst, mut last_loc) = (0, None::<InstId>, None);
+        let (mut progress, mut last_loc) = (Progress::default(), None);
+        let type_bits = common::usual_type_bits(&self.stream, self.tables.types.len());
+        let first_inst = self.module.inst_table_len();
         let (mut has_names, mut has_attachments) = (false, false);
         loop {
+            if let Some(type_bits) = type_bits.filter(|_| self.relative_operands) {
+                let Self { stream, module, tables, room, .. } = self;
+                let cursor = stream.cursor();
+                stream.resume_at(common::read_run(
+                    cursor,
+                    module,
+                    tables,
+                    &mut progress,
+                    &mut room.left,
+                    type_bits,
+                ));
+            }
             match self.stream.read(record)? {
                 Some(Entry::Record) => {}
                 Some(Entry::Abbrev(_)) => continue,
@@ -100,11 +113,7 @@ impl Decoder<'_> {
                         !core::mem::replace(&mut has_attachments, true),
                         "the function has a second block of this kind"
                     );
-                    let mut insts = core::mem::take(&mut self.tables.insts);
-                    self.list_insts(function, &mut insts);
-                    let read = self.read_attachments(record, function, &insts);
-                    self.tables.insts = insts;
-                    read?;
+                    self.read_attachments(record, function, first_inst)?;
                     continue;
                 }
                 Some(Entry::Block(id)) => {
@@ -121,8 +130,9 @@ impl Decoder<'_> {
                 if code == inst::LOCATION {
                     last_loc = self.read_location(fields)?;
                 }
-                let inst =
-                    last_inst.ok_or_else(|| error!("a source position follows no instruction"))?;
+                let inst = progress
+                    .last_inst
+                    .ok_or_else(|| error!("a source position follows no instruction"))?;
                 self.module.set_debug_loc(inst, last_loc)?;
                 continue;
             }
@@ -130,7 +140,7 @@ impl Decoder<'_> {
             let block = *self
                 .tables
                 .blocks
-                .get(blocks_ended)
+                .get(progress.blocks_ended)
                 .ok_or_else(|| error!("an instruction follows the function's last block"))?;
             if self.room.left == 0 {
                 self.module.reserve_insts(
@@ -148,19 +158,12 @@ impl Decoder<'_> {
             if ty != TypeId::VOID {
                 self.tables.values.push(id.into());
             }
-            last_inst = Some(id);
-            blocks_ended += usize::from(matches!(
-                code,
-                inst::RET..=inst::UNREACHABLE | inst::INDIRECT_BR | inst::RESUME
-            ));
+            progress.last_inst = Some(id);
+            progress.blocks_ended += usize::from(self.module.terminator(block).is_some());
         }
+        let blocks_ended = progress.blocks_ended;
         ensure!(blocks_ended == self.tables.blocks.len(), "block {blocks_ended} has no terminator");
         Ok(())
-    }
-
-    fn list_insts(&self, function: FunctionId, insts: &mut Vec<InstId>) {
-        insts.clear();
-        insts.extend(self.module.function_insts(function));
     }
 
     #[inline]

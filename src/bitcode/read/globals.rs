@@ -6,6 +6,7 @@ use dxil_bitstream::Record;
 use dxil_ir::*;
 
 use super::Decoder;
+use super::common::PlainCallee;
 use super::fields::{self, Fields, align, at, decode, narrow};
 use crate::codes::{FUNCTION_SLOT, attribute, module};
 use crate::error::{Result, ensure, error};
@@ -148,6 +149,7 @@ impl Decoder<'_> {
     fn read_function_record(&mut self, mut fields: Fields<'_>) -> Result<()> {
         let ty = self.tables.ty(fields.next()?)?;
         let id = self.module.add_function("", self.module.pointee(ty).unwrap_or(ty))?;
+        self.tables.plain_callees.push(PlainCallee::of(self.module, self.module.value_type(id)));
         let mut function = Function::default();
         let symbol = &mut function.symbol;
         function.convention = narrow("calling convention", fields.next()?)?;

@@ -10,28 +10,25 @@ use super::fields::{self, Fields, align, at, decode, narrow};
 use crate::codes::{self, binary_op, decode_signed, inst};
 use crate::error::{Result, ensure, error};
 
-type Appended = Result<(InstId, TypeId)>;
-
 impl Decoder<'_> {
-    /// Reads the instructions that make up most of a shader, each on a path of its own.
-    #[inline(always)]
+    /// Reads any instruction.
+    #[inline(never)]
     pub(super) fn read_inst(
         &mut self,
         block: BlockId,
         code: u32,
         mut fields: Fields<'_>,
-    ) -> Appended {
+    ) -> Result<(InstId, TypeId)> {
         let fields = &mut fields;
-        Ok(match code {
+        self.tables.value_list.clear();
+        self.tables.block_list.clear();
+        let inst = match code {
             inst::BINARY => {
                 let lhs = self.typed(fields, 0)?;
                 let ty = self.module.type_of(lhs);
-                let rhs = self.relative(fields, ty, 1)?;
-                let float =
-                    ty == TypeId::FLOAT || self.module.ty(self.module.scalar_type(ty)).is_float();
+                let (rhs, float) = (self.relative(fields, ty, 1)?, is_float(self.module, ty));
                 let op = decode("binary operation", fields.next()?, |code| binary_op(code, float))?;
-                self.module
-                    .append_decoded(block, Inst::Binary { op, flags: flags(fields), lhs, rhs })?
+                Inst::Binary { op, flags: flags(fields), lhs, rhs }
             }
             inst::CALL => {
                 let (attrs, bits) = (self.tables.attrs(fields.next()?)?, fields.next()? as u32);
@@ -43,40 +40,23 @@ impl Decoder<'_> {
                 let callee =
                     self.read_callee_and_arguments(fields, bits & codes::CALL_EXPLICIT_TYPE != 0)?;
                 let (args, convention) = (&self.tables.value_list, (bits >> 1 & 0x1fff) as u16);
-                self.module
-                    .append_decoded(block, Inst::Call { callee, args, attrs, convention, tail })?
-            }
-            inst::EXTRACT_VALUE if fields.0.len() == 2 => {
-                let aggregate = self.typed(fields, 0)?;
-                let indices = &[narrow("member", fields.next()?)?];
-                self.module.append_decoded(block, Inst::ExtractValue { aggregate, indices })?
+                Inst::Call { callee, args, attrs, convention, tail }
             }
             inst::CAST => {
                 let (value, to) = (self.typed(fields, 0)?, self.tables.ty(fields.next()?)?);
                 let op = decode("cast", fields.next()?, CastOp::from_code)?;
-                self.module.append_decoded(block, Inst::Cast { op, value, to })?
+                fields.0 = &[];
+                Inst::Cast { op, value, to }
             }
-            inst::BR if let &[target] = fields.0 => self
-                .module
-                .append_decoded(block, Inst::Br { target: self.tables.block(target)? })?,
             inst::COMPARE | inst::OLD_COMPARE => {
                 let lhs = self.typed(fields, 0)?;
                 let rhs = self.relative(fields, self.module.type_of(lhs), 1)?;
                 let predicate = decode("predicate", fields.next()?, Predicate::from_code)?;
-                self.module.append_decoded(
-                    block,
-                    Inst::Compare { predicate, flags: flags(fields), lhs, rhs },
-                )?
+                Inst::Compare { predicate, flags: flags(fields), lhs, rhs }
             }
-            _ => self.read_other_inst(block, code, fields)?,
-        })
-    }
-
-    #[inline(never)]
-    fn read_other_inst(&mut self, block: BlockId, code: u32, fields: &mut Fields<'_>) -> Appended {
-        self.tables.value_list.clear();
-        self.tables.block_list.clear();
-        let inst = match code {
+            inst::BR if fields.0.len() == 1 => {
+                Inst::Br { target: self.tables.block(fields.next()?)? }
+            }
             inst::GEP | inst::OLD_GEP | inst::OLD_IN_BOUNDS_GEP => {
                 let (in_bounds, stated) = match code {
                     inst::GEP => (fields.next()? != 0, fields.optional()),
@@ -286,18 +266,14 @@ impl Decoder<'_> {
             return Err(error!("the callee is not a function"));
         };
         let fixed = fields.0.split_off(..params.len()).ok_or_else(fields::too_short)?;
-
-        // Nearly always every argument is a value that is already defined.
-        let super::Tables { values, value_list, .. } = &mut self.tables;
-        let mut plain = self.relative_operands;
-        value_list.clear();
-        for (&distance, &param) in fixed.iter().zip(params) {
-            let value = at(values, (values.len() as u64).wrapping_sub(distance));
-            plain &= value.is_some() & (param != TypeId::METADATA);
-            value_list.push(value.unwrap_or(callee));
-        }
-        if !plain {
-            self.read_arguments_one_by_one(ty, fixed)?;
+        for (position, &distance) in fixed.iter().enumerate() {
+            let number = self.absolute(distance);
+            let param = self.module.ty(ty).parts().nth(position + 1);
+            let arg = match param {
+                Some(TypeId::METADATA) | None => self.tables.metadata(number.into())?.into(),
+                Some(param) => self.value_or_forward(number, param, position)?,
+            };
+            self.tables.value_list.push(arg);
         }
         if !fields.is_empty() {
             ensure!(variadic, "the call has more arguments than its function has parameters");
@@ -307,22 +283,6 @@ impl Decoder<'_> {
             self.tables.forward_operands[first_forward].1 = self.tables.value_list.len();
         }
         Ok(callee)
-    }
-
-    fn read_arguments_one_by_one(
-        &mut self,
-        function_type: TypeId,
-        distances: &[u64],
-    ) -> Result<()> {
-        for (position, &distance) in distances.iter().enumerate() {
-            let number = self.absolute(distance);
-            let param = self.module.ty(function_type).parts().nth(position + 1);
-            self.tables.value_list[position] = match param {
-                Some(TypeId::METADATA) | None => self.tables.metadata(number.into())?.into(),
-                Some(param) => self.value_or_forward(number, param, position)?,
-            };
-        }
-        Ok(())
     }
 
     /// Returns what `pointer` points to, after comparing it with the type that the record states.
@@ -401,8 +361,14 @@ impl Decoder<'_> {
 }
 
 #[inline(always)]
+pub(super) fn is_float(module: &Module, ty: TypeId) -> bool {
+    ty == TypeId::FLOAT || ty != TypeId::I32 && module.ty(module.scalar_type(ty)).is_float()
+}
+
+/// Takes the rest of the record, as any fields after the flags are ignored.
+#[inline(always)]
 fn flags(fields: &mut Fields<'_>) -> OpFlags {
-    OpFlags::from_bits(fields.or_zero() as u8)
+    OpFlags::from_bits(Fields(core::mem::take(&mut fields.0)).or_zero() as u8)
 }
 
 fn ordering(code: u64) -> Result<AtomicOrdering> {

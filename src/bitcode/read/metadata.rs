@@ -7,10 +7,12 @@ use super::Decoder;
 use super::fields::{self, Fields, at};
 use crate::codes::metadata;
 use crate::error::{Result, ensure, error};
+use crate::fixed_kinds::{FIXED_KIND_RECORDS, ID_WIDTH};
 
 impl Decoder<'_> {
     pub(super) fn read_metadata(&mut self, record: &mut Record) -> Result<()> {
         let kinds_before = self.tables.kinds.len();
+        self.skip_fixed_kinds();
         while self.next_record(record)? {
             let (code, mut fields) = (record.code(), Fields(record.operands()));
             ensure!(
@@ -73,6 +75,18 @@ impl Decoder<'_> {
             );
         }
         Ok(())
+    }
+
+    /// Takes the records of the fixed kinds at once, if the block starts with them.
+    fn skip_fixed_kinds(&mut self) {
+        let (mut cursor, (bytes, len)) = (self.stream.cursor(), &FIXED_KIND_RECORDS);
+        let may_have_them = self.function.is_none() && self.stream.abbrev_width() == ID_WIDTH;
+        if may_have_them && cursor.skip_bits(bytes, *len).is_some() {
+            self.stream.resume_at(cursor);
+            self.tables
+                .kinds
+                .extend((0..).zip(self.module.md_kinds().take(MdKind::FIXED_NAMES.len())));
+        }
     }
 
     #[inline]
@@ -145,12 +159,12 @@ impl Decoder<'_> {
         Ok(self.module.push_named_nodes(&self.tables.text, &self.tables.md_nodes)?)
     }
 
-    /// `insts` are the function's instructions, in order.
+    /// The function's instructions have the indices from `first_inst` on.
     pub(super) fn read_attachments(
         &mut self,
         record: &mut Record,
         function: FunctionId,
-        insts: &[InstId],
+        first_inst: usize,
     ) -> Result<()> {
         while self.next_record(record)? {
             if record.code() != metadata::ATTACHMENT {
@@ -158,7 +172,11 @@ impl Decoder<'_> {
             }
             let (position, pairs) = record.operands().as_rchunks::<2>();
             let inst = |&position| {
-                at(insts, position).ok_or_else(|| error!("instruction {position} is undefined"))
+                let index =
+                    first_inst.saturating_add(usize::try_from(position).unwrap_or(usize::MAX));
+                let len = self.module.inst_table_len();
+                let inst = self.module.inst_refs_at(index.min(len)..len).next();
+                inst.map(InstRef::id).ok_or_else(|| error!("instruction {position} is undefined"))
             };
             let inst = position.first().map(inst).transpose()?;
             for &[kind, node] in pairs {

@@ -1,5 +1,6 @@
 //! Bitcode to IR.
 
+mod common;
 mod constants;
 mod fields;
 mod function;
@@ -60,8 +61,9 @@ tables! {
     comdats: Vec<ComdatId>,
     /// The functions that have a body, in the order of their blocks.
     defined: Vec<FunctionId>,
+    /// By function.
+    plain_callees: Vec<Option<common::PlainCallee>>,
     blocks: Vec<BlockId>,
-    insts: Vec<InstId>,
 
     /// Symbols and the number of a constant that they refer to.
     symbol_constants: Vec<(globals::SymbolConstant, u64)>,
@@ -282,6 +284,7 @@ impl Tables {
         self.file_constants.reserve(size / 24);
         self.metadata.reserve(128);
         self.kinds.reserve(24);
+        self.plain_callees.reserve(32);
         self.text.reserve(128);
         self.type_list.reserve(24);
         self.value_list.reserve(24);

@@ -10,7 +10,7 @@ use dxil_ir::{
     AtomicOrdering, BlockId, FunctionId, Inst, InstId, InstRef, Module, TailCall, TypeId,
 };
 
-use super::abbrevs::{self, Blocks, try_emit};
+use crate::abbrevs::{self, Blocks, try_emit};
 use crate::codes::{CALL_EXPLICIT_TYPE, binary_code, block, encode_signed, inst};
 use crate::numbering::Numbering;
 

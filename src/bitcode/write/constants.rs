@@ -2,7 +2,7 @@ use dxil_bitstream::AbbrevOp;
 use dxil_ir::{ConstId, Constant, Inst, Module, Type, TypeId};
 
 use super::Writer;
-use super::abbrevs::{self, Blocks, emit};
+use crate::abbrevs::{self, Blocks, emit};
 use crate::codes::{binary_code, block, constant, encode_signed};
 use crate::error::{Result, ensure};
 use crate::numbering::UNNUMBERED;

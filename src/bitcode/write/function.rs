@@ -3,8 +3,8 @@
 use dxil_ir::*;
 
 use super::Writer;
-use super::abbrevs::{self, Blocks, emit};
 use super::common::write_run;
+use crate::abbrevs::{self, Blocks, emit};
 use crate::codes::{self, binary_code, block, encode_signed, inst};
 use crate::error::{Result, ensure};
 use crate::numbering::UNNUMBERED;

@@ -1,10 +1,10 @@
 use dxil_ir::{DebugKind, FieldSlot, FunctionId, MdId, MdKind, Metadata, Module, Value};
 
 use super::Writer;
-use super::abbrevs::{Blocks, FIRST_ID, MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
-use super::fixed_kinds::FIXED_KIND_RECORDS;
+use crate::abbrevs::{Blocks, FIRST_ID, MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
 use crate::codes::{block, metadata};
 use crate::error::{Result, error};
+use crate::fixed_kinds::FIXED_KIND_RECORDS;
 
 /// The ids of the abbreviations that the module's metadata block defined.
 #[derive(Clone, Copy, Default)]

@@ -1,9 +1,7 @@
 //! IR to bitcode.
 
-mod abbrevs;
 mod common;
 mod constants;
-mod fixed_kinds;
 mod function;
 mod metadata;
 mod symbols;
@@ -14,7 +12,7 @@ use alloc::vec::Vec;
 use dxil_base::Escaped;
 use dxil_ir::{Module, Named, TypeId, Value};
 
-use self::abbrevs::Blocks;
+use crate::abbrevs::{self, Blocks};
 use crate::codes::{block, module};
 use crate::error::{Result, error};
 use crate::numbering::Numbering;

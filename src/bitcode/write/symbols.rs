@@ -5,7 +5,7 @@ use dxil_bitstream::is_char6;
 use dxil_ir::{FunctionId, Module, Named, UseListOrder};
 
 use super::Writer;
-use super::abbrevs::{self, Blocks, emit};
+use crate::abbrevs::{self, Blocks, emit};
 use crate::codes::{block, symbol};
 use crate::error::{Result, error};
 use crate::numbering::UNNUMBERED;

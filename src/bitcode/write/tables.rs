@@ -6,7 +6,7 @@ use dxil_bitstream::is_char6;
 use dxil_ir::{AttrSlot, Attribute, Module, Symbol, Type, TypeId};
 
 use super::Writer;
-use super::abbrevs::{self, Blocks, emit};
+use crate::abbrevs::{self, Blocks, emit};
 use crate::codes::{self, FUNCTION_SLOT, PLAIN_TYPES, attribute, block, ty};
 
 /// Section or collector names, numbered from 1 as they are first met.

@@ -36,19 +36,21 @@ impl Pass<'_> {
                 );
             }
             let is_reachable = self.state.cfg.is_reachable(block);
-            for id in module.insts(block) {
-                if !(is_reachable && self.is_plainly_sound(block, id)) {
+            for inst in module.inst_refs(block) {
+                let id = inst.id();
+                if !(is_reachable && self.is_plainly_sound(function, block, inst)) {
                     if self.is_full() {
                         return;
                     }
                     self.place.inst = Some(id);
                     self.inst(function, block, id);
                 }
-                if has_metadata {
+                if has_metadata && module.inst_has_metadata(id) {
                     self.place.inst = Some(id);
                     self.inst_metadata(function, id);
                 }
-                self.state.visited_insts[id.index()] = true;
+                self.state.visited[id.index()] =
+                    Some((block, inst.ty())).filter(|_| !inst.is_last());
             }
         }
     }
@@ -100,8 +102,7 @@ impl Pass<'_> {
 
     #[inline]
     fn precedes(&self, source: InstId, block: BlockId) -> bool {
-        self.state.visited_insts.get(source.index()) == Some(&true)
-            && self.module.inst_block(source) == Some(block)
+        matches!(self.state.visited.get(source.index()), Some(&Some((home, _))) if home == block)
     }
 
     /// Checks an operand that is used in `block`, or at its end if by a successor's phi.

@@ -56,7 +56,9 @@ impl core::error::Error for Defect {}
 pub struct Verifier {
     defects: Vec<Defect>,
     cfg: Cfg,
-    visited_insts: Vec<bool>,
+    /// The block and type of each instruction that was passed, unless it is the last of its block,
+    /// which may be an invoke.
+    visited: Vec<Option<(BlockId, TypeId)>>,
     incoming: Vec<body::Incoming>,
     cases: Vec<Value>,
     /// What is wrong with using each constant.
@@ -99,7 +101,7 @@ impl Verifier {
     /// The defects of a module; none if it is well-formed.
     pub fn verify(&mut self, module: &Module) -> &[Defect] {
         self.defects.clear();
-        refill(&mut self.visited_insts, module.inst_table_len(), false);
+        refill(&mut self.visited, module.inst_table_len(), None);
         refill(&mut self.md_marks, module.all_metadata().len(), 0);
         self.attr_masks.clear();
         self.done.clear();

@@ -3,7 +3,7 @@
 use super::Pass;
 use crate::operation::Form;
 use crate::storage::Span;
-use crate::{AtomicOrdering, BlockId, FunctionId, InstId, MemoryAccess, TailCall, TypeId, Value};
+use crate::{AtomicOrdering, BlockId, FunctionId, InstRef, MemoryAccess, TailCall, TypeId, Value};
 
 /// Bounds the copies of a long parameter list that many functions share.
 const MAX_PLAIN_PARAMS: usize = 32;
@@ -24,11 +24,16 @@ impl Pass<'_> {
     }
 
     /// Whether an instruction of a reachable block is certain to be well-formed.
-    #[inline]
-    pub(super) fn is_plainly_sound(&self, block: BlockId, id: InstId) -> bool {
+    #[inline(always)]
+    pub(super) fn is_plainly_sound(
+        &self,
+        function: FunctionId,
+        block: BlockId,
+        inst: InstRef<'_>,
+    ) -> bool {
         const PLAIN: AtomicOrdering = AtomicOrdering::NotAtomic;
-        let operands = self.module.operands(id);
-        match self.module.insts[id.index()].operation.form {
+        let operands = inst.operands();
+        match inst.form() {
             Form::Call(TailCall::None, _, None) => {
                 operands.split_last().is_some_and(|(callee, args)| {
                     callee
@@ -46,6 +51,13 @@ impl Pass<'_> {
             | Form::Load(MemoryAccess { ordering: PLAIN, .. })
             | Form::Store(MemoryAccess { ordering: PLAIN, .. }) => {
                 operands.iter().all(|&operand| self.usable_type(operand, block).is_some())
+            }
+            Form::Br(_) | Form::CondBr(_) => {
+                let stays =
+                    |&target: &BlockId| self.module.block_function(target) == Some(function);
+                inst.is_last()
+                    && inst.block_operands().iter().all(stays)
+                    && operands.iter().all(|&operand| self.usable_type(operand, block).is_some())
             }
             _ => false,
         }
@@ -67,11 +79,7 @@ impl Pass<'_> {
             let ty = module.constants.entries.get(id.index())?.ty;
             return (!self.state.has_faulty_constants).then_some(ty);
         }
-        let id =
-            value.as_inst().filter(|id| self.state.visited_insts.get(id.index()) == Some(&true))?;
-        let home = module.inst_block(id)?;
-        // The last instruction of a block may be an invoke.
-        let dominates = || module.next_inst(id).is_some() && self.state.cfg.dominates(home, block);
-        (home == block || dominates()).then_some(module.insts[id.index()].ty)
+        let (home, ty) = (*self.state.visited.get(value.as_inst()?.index())?)?;
+        (home == block || self.state.cfg.dominates(home, block)).then_some(ty)
     }
 }

@@ -72,7 +72,18 @@ impl<'a> Scanner<'a> {
         let module = self.module;
         let mut needs = Requirements { flags: self.initial, ..Requirements::NONE };
         let library = self.metadata.is_library();
-        for inst in module.function_insts(function) {
+        for item in module.blocks(function).flat_map(|block| module.inst_refs(block)) {
+            let inst = item.id();
+            // The commonest instructions have no flags but their result type's.
+            if !library
+                && matches!(
+                    item.inst(),
+                    Inst::Binary { .. } | Inst::ExtractValue { .. } | Inst::Phi { .. }
+                )
+                && self.type_flags[item.ty().index()].is_empty()
+            {
+                continue;
+            }
             match module.as_call(inst) {
                 None => needs.flags |= self.plain_flags(inst),
                 Some((callee, args)) if self.is_operation[callee.index()] => {

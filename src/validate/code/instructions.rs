@@ -1,8 +1,8 @@
 //! The rules for LLVM's own instructions.
 
 use dxil_ir::{
-    AttrKind, AttrSlot, Attribute, BinOp, CastOp, Constant, Inst, InstId, Module, Type, TypeId,
-    Value, ValueTable,
+    AttrKind, AttrSlot, Attribute, BinOp, CastOp, Constant, Inst, InstId, InstRef, Module, Type,
+    TypeId, Value, ValueTable,
 };
 
 use super::Walker;
@@ -12,6 +12,24 @@ use crate::findings::fail;
 use crate::types::{address_space, is_struct, without_arrays};
 
 impl Walker<'_> {
+    /// A quick test that passes most arithmetic.
+    #[inline(always)]
+    pub(super) fn has_no_rules(&self, inst: InstRef<'_>, operation: Inst<'_>) -> bool {
+        let is_plain = |value| self.is_plain[value];
+        is_plain_type(inst.ty())
+            && match operation {
+                Inst::Binary { op: BinOp::SDiv | BinOp::UDiv, .. } => false,
+                Inst::Binary { lhs, rhs, .. } | Inst::Compare { lhs, rhs, .. } => {
+                    is_plain(lhs) && is_plain(rhs)
+                }
+                Inst::Select { .. } | Inst::Phi { .. } => {
+                    inst.operands().iter().copied().all(is_plain)
+                }
+                _ => false,
+            }
+    }
+
+    #[inline(never)]
     pub(super) fn check_instruction(&mut self, id: InstId) {
         let (cx, module) = (self.cx, self.module);
         let (inst, operands) = (module.inst(id), module.operands(id));

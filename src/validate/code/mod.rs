@@ -13,7 +13,7 @@ mod signature_access;
 mod textures;
 
 use dxil_base::ShaderKind;
-use dxil_ir::{FunctionId, GlobalId, InstId, Module, TypeId, Value, ValueTable};
+use dxil_ir::{FunctionId, GlobalId, Inst, InstId, Module, TypeId, Value, ValueTable};
 use dxil_ops::{DxStruct, Op};
 use hashbrown::{HashMap, HashSet};
 
@@ -103,13 +103,19 @@ impl Walker<'_> {
         self.ordered.clear();
         let has_attachments = module.has_inst_metadata();
         for block in module.blocks(function) {
-            for inst in module.insts(block) {
-                if has_attachments && !module.attachments(inst).is_empty() {
-                    self.check_attachments(inst);
+            for inst in module.inst_refs(block) {
+                let id = inst.id();
+                if has_attachments && !module.attachments(id).is_empty() {
+                    self.check_attachments(id);
                 }
-                match module.as_call(inst) {
-                    Some((callee, args)) => self.check_call(inst, callee, args),
-                    None => self.check_instruction(inst),
+                match inst.inst() {
+                    Inst::Call { callee, args, .. } if let Some(callee) = callee.as_function() => {
+                        self.check_call(id, callee, args)
+                    }
+                    operation if self.has_no_rules(inst, operation) => {
+                        self.is_plain[id.into()] = true
+                    }
+                    _ => self.check_instruction(id),
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! DXC's abbreviations. Each is stated once, and both defined and used from that statement.
 
 use dxil_bitstream::AbbrevOp::{self, Array, Char6, Fixed, Vbr};
-use dxil_bitstream::{BLOCKINFO, KnownBlock, SET_BLOCK_ID, Writer};
+use dxil_bitstream::{BLOCKINFO, KnownBlock, Reader, SET_BLOCK_ID, Writer};
 
 use crate::codes::*;
 
@@ -10,7 +10,7 @@ const fn code(code: u32) -> AbbrevOp {
 }
 
 /// Writing blocks with DXC's widths of abbreviation ids.
-pub(super) trait Blocks {
+pub(crate) trait Blocks {
     fn open(&mut self, block: u32) -> KnownBlock<'_>;
 
     /// `block` must be the innermost one.
@@ -38,11 +38,16 @@ const fn id_width(block: u32) -> u32 {
     }
 }
 
+pub(crate) const FUNCTION_ID_WIDTH: u32 = id_width(block::FUNCTION);
+
+/// The id of a record without an abbreviation.
+pub(crate) const UNABBREVIATED: u32 = 3;
+
 /// The id of a block's first abbreviation.
-pub(super) const FIRST_ID: u32 = 4;
+pub(crate) const FIRST_ID: u32 = 4;
 
 /// The number of bits that `value` takes.
-pub(super) fn bits(value: usize) -> u8 {
+pub(crate) fn bits(value: usize) -> u8 {
     (usize::BITS - value.leading_zeros()) as u8
 }
 
@@ -53,13 +58,13 @@ macro_rules! abbrevs {
         $(
             #[inline(always)]
             #[allow(unused_variables, reason = "most have no variable width")]
-            pub(super) const fn $name($width: u8) -> (u32, [AbbrevOp; $len]) {
+            pub(crate) const fn $name($width: u8) -> (u32, [AbbrevOp; $len]) {
                 ($id, $ops)
             }
         )*
 
         #[inline(always)]
-        pub(super) fn $define(mut out: KnownBlock<'_>, width: u8) {
+        pub(crate) fn $define(mut out: KnownBlock<'_>, width: u8) {
             $(out.define($id, &$name(width).1);)*
         }
     )*};
@@ -104,15 +109,26 @@ abbrevs! {
     }
 }
 
+/// Whether the reader's block has the abbreviations that the fast routes of reading rely on.
+pub(crate) fn has_instructions(stream: &Reader<'_>, type_bits: u8) -> bool {
+    fn has<const N: usize>(stream: &Reader<'_>, (id, ops): (u32, [AbbrevOp; N])) -> bool {
+        stream.abbrev(id) == Some(&ops)
+    }
+    has(stream, load(type_bits))
+        && has(stream, binary(0))
+        && has(stream, binary_with_flags(0))
+        && has(stream, cast(type_bits))
+}
+
 // These are defined only when the metadata block has such a record, so their ids vary.
-pub(super) const MD_STRING: [AbbrevOp; 3] = [code(metadata::STRING), Array, Fixed(8)];
-pub(super) const MD_NAME: [AbbrevOp; 3] = [code(metadata::NAME), Array, Fixed(8)];
-pub(super) const MD_LOCATION: [AbbrevOp; 6] = [code(7), Fixed(1), Vbr(6), Vbr(8), Vbr(6), Vbr(6)];
-pub(super) const MD_GENERIC: [AbbrevOp; 7] =
+pub(crate) const MD_STRING: [AbbrevOp; 3] = [code(metadata::STRING), Array, Fixed(8)];
+pub(crate) const MD_NAME: [AbbrevOp; 3] = [code(metadata::NAME), Array, Fixed(8)];
+pub(crate) const MD_LOCATION: [AbbrevOp; 6] = [code(7), Fixed(1), Vbr(6), Vbr(8), Vbr(6), Vbr(6)];
+pub(crate) const MD_GENERIC: [AbbrevOp; 7] =
     [code(12), Fixed(1), Vbr(6), Fixed(1), Vbr(6), Array, Vbr(6)];
 
 /// The abbreviation of a global with six fields, given the largest value of three of them.
-pub(super) fn global(ty: usize, align: usize, section: usize) -> [AbbrevOp; 7] {
+pub(crate) fn global(ty: usize, align: usize, section: usize) -> [AbbrevOp; 7] {
     let optional = |largest| if largest == 0 { AbbrevOp::Literal(0) } else { Fixed(bits(largest)) };
     [
         code(module::GLOBAL),
@@ -125,7 +141,7 @@ pub(super) fn global(ty: usize, align: usize, section: usize) -> [AbbrevOp; 7] {
     ]
 }
 
-pub(super) fn write_blockinfo(out: &mut Writer, type_bits: u8) {
+pub(crate) fn write_blockinfo(out: &mut Writer, type_bits: u8) {
     out.open(BLOCKINFO);
     out.record(SET_BLOCK_ID, &[block::SYMBOLS]);
     define_symbols(out.inside(BLOCKINFO), 0);
@@ -143,7 +159,7 @@ macro_rules! emit {
     };
     ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
         let (id, ops) = $abbrev;
-        let scalars = [$crate::write::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
+        let scalars = [$crate::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
         $out.abbreviated(id, ops, scalars, $elements)
     }};
 }
@@ -155,14 +171,14 @@ macro_rules! try_emit {
     };
     ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
         let (id, ops) = $abbrev;
-        let scalars = [$crate::write::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
+        let scalars = [$crate::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
         $out.try_abbreviated(id, ops, scalars, $elements)
     }};
 }
 
-pub(super) use {emit, try_emit};
+pub(crate) use {emit, try_emit};
 
 #[inline(always)]
-pub(super) const fn literal(op: AbbrevOp) -> u64 {
+pub(crate) const fn literal(op: AbbrevOp) -> u64 {
     if let AbbrevOp::Literal(value) = op { value } else { 0 }
 }

@@ -1,22 +1,22 @@
 //! The records of LLVM's fourteen fixed metadata kinds. They are the same in every module, so
-//! they are encoded at compile time.
+//! they are encoded at compile time, and recognised as a whole.
 
 use dxil_ir::MdKind;
 
+use crate::abbrevs::UNABBREVIATED;
 use crate::codes::metadata::KIND;
 
-const UNABBREVIATED: u64 = 3;
-const ID_WIDTH: u32 = 3;
+pub(crate) const ID_WIDTH: u32 = 3;
 const BYTES: usize = encode::<512>().1.div_ceil(8) as usize;
 
 /// The bytes, and how many of their bits count.
-pub(super) static FIXED_KIND_RECORDS: ([u8; BYTES], u64) = encode();
+pub(crate) static FIXED_KIND_RECORDS: ([u8; BYTES], u64) = encode();
 
 const fn encode<const N: usize>() -> ([u8; N], u64) {
     let (mut out, mut kind) = (([0; N], 0), 0);
     while kind < MdKind::FIXED_NAMES.len() {
         let mut name = MdKind::FIXED_NAMES[kind].as_bytes();
-        put(&mut out, UNABBREVIATED, ID_WIDTH);
+        put(&mut out, UNABBREVIATED as u64, ID_WIDTH);
         put_vbr6(&mut out, KIND as u64);
         put_vbr6(&mut out, name.len() as u64 + 1);
         put_vbr6(&mut out, kind as u64);

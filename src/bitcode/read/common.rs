@@ -1,0 +1,213 @@
+//! Fast routes for the instructions that make up nearly all of a shader, as DXC writes them.
+//!
+//! Operands go from the bits straight into the IR. Any other form, a forward reference and every
+//! error are left to the general route in `instructions.rs`, which reads the record again.
+
+use dxil_bitstream::{Cursor, Reader, Window};
+use dxil_ir::*;
+
+use super::Tables;
+use super::fields::at;
+use crate::abbrevs::{self, FUNCTION_ID_WIDTH, UNABBREVIATED};
+use crate::codes::{CALL_EXPLICIT_TYPE, binary_op, inst};
+
+/// As many as any operation has.
+const MAX_PARAMS: usize = 19;
+
+/// How far a function's body has been read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    pub(super) blocks_ended: usize,
+    pub(super) last_inst: Option<InstId>,
+}
+
+/// A function whose parameters are values, and fixed in number.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PlainCallee {
+    ty: TypeId,
+    result: TypeId,
+    params: u32,
+}
+
+impl PlainCallee {
+    pub(super) fn of(module: &Module, ty: TypeId) -> Option<Self> {
+        match module.ty(ty) {
+            Type::Function { result, params, variadic: false }
+                if params.len() <= MAX_PARAMS && !params.contains(&TypeId::METADATA) =>
+            {
+                Some(Self { ty, result, params: params.len() as u32 })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The width of a type number, if the function block that was just entered has DXC's abbreviations.
+pub(super) fn usual_type_bits(stream: &Reader<'_>, types: usize) -> Option<u32> {
+    let bits = abbrevs::bits(types);
+    let is_usual =
+        stream.abbrev_width() == FUNCTION_ID_WIDTH && abbrevs::has_instructions(stream, bits);
+    (is_usual && bits < 32).then_some(bits.into())
+}
+
+/// Reads up to `room` instructions, and returns the place of the first record that it could not.
+#[inline(never)]
+pub(super) fn read_run<'a>(
+    mut cursor: Cursor<'a>,
+    module: &mut Module,
+    tables: &mut Tables,
+    progress: &mut Progress,
+    room: &mut usize,
+    type_bits: u32,
+) -> Cursor<'a> {
+    while let Some(&block) = tables.blocks.get(progress.blocks_ended)
+        && *room > 0
+    {
+        let mut ahead = cursor;
+        let Some((id, ty)) = read(&mut ahead, module, tables, progress, block, type_bits) else {
+            break;
+        };
+        if ty != TypeId::VOID {
+            tables.values.push(id.into());
+        }
+        (cursor, progress.last_inst, *room) = (ahead, Some(id), *room - 1);
+    }
+    cursor
+}
+
+/// Appends one instruction, or returns `None` and appends nothing.
+#[inline(always)]
+fn read(
+    cursor: &mut Cursor<'_>,
+    module: &mut Module,
+    tables: &mut Tables,
+    progress: &mut Progress,
+    block: BlockId,
+    type_bits: u32,
+) -> Option<(InstId, TypeId)> {
+    const BINARY: u32 = abbrevs::binary(0).0;
+    const BINARY_WITH_FLAGS: u32 = abbrevs::binary_with_flags(0).0;
+    const CAST: u32 = abbrevs::cast(0).0;
+    const LOAD: u32 = abbrevs::load(0).0;
+
+    let mut bits = cursor.window()?;
+    macro_rules! take {
+        (value) => {
+            back(&tables.values, &mut bits)?
+        };
+        (block) => {
+            at(&tables.blocks, bits.vbr6()?.into())?
+        };
+        (type) => {
+            at(&tables.types, bits.fixed(type_bits).into())??
+        };
+    }
+    macro_rules! append {
+        ($inst:expr) => {{
+            let inst = $inst;
+            cursor.advance(bits)?;
+            module.append_decoded(block, inst).ok()
+        }};
+    }
+    match bits.fixed(FUNCTION_ID_WIDTH) {
+        id @ (BINARY | BINARY_WITH_FLAGS) => {
+            let (lhs, rhs, code) = (take!(value), take!(value), bits.fixed(4));
+            let flags = OpFlags::from_bits(if id == BINARY { 0 } else { bits.fixed(7) as u8 });
+            let op =
+                binary_op(code.into(), super::instructions::is_float(module, module.type_of(lhs)))?;
+            append!(Inst::Binary { op, flags, lhs, rhs })
+        }
+        CAST => append!(Inst::Cast {
+            value: take!(value),
+            to: take!(type),
+            op: CastOp::from_code(bits.fixed(4).into())?,
+        }),
+        LOAD => {
+            let (pointer, ty, align) = (take!(value), take!(type), bits.chunk(4)?);
+            (module.pointee(module.type_of(pointer))? == ty).then_some(())?;
+            append!(Inst::Load { pointer, access: access(align, bits.fixed(1))? })
+        }
+        UNABBREVIATED => match (bits.fixed(6), bits.chunk(6)?) {
+            // The code of a call takes both chunks.
+            (low, high) if (low, high) == (inst::CALL % 32 + 32, inst::CALL / 32) => {
+                read_call(cursor, bits, module, tables, block)
+            }
+            (inst::EXTRACT_VALUE, 2) => {
+                append!(Inst::ExtractValue { aggregate: take!(value), indices: &[bits.chunk(6)?] })
+            }
+            (inst::COMPARE, count @ (3 | 4)) => append!(Inst::Compare {
+                lhs: take!(value),
+                rhs: take!(value),
+                predicate: Predicate::from_code(bits.vbr6()?.into())?,
+                flags: OpFlags::from_bits(if count == 3 { 0 } else { bits.chunk(6)? as u8 }),
+            }),
+            (inst::SELECT, 3) => append!(Inst::Select {
+                if_true: take!(value),
+                if_false: take!(value),
+                condition: take!(value),
+            }),
+            (inst::EXTRACT_ELEMENT, 2) => {
+                append!(Inst::ExtractElement { vector: take!(value), index: take!(value) })
+            }
+            (inst::BR, 1) => {
+                append!(Inst::Br { target: take!(block) }).inspect(|_| progress.blocks_ended += 1)
+            }
+            (inst::BR, 3) => append!(Inst::CondBr {
+                if_true: take!(block),
+                if_false: take!(block),
+                condition: take!(value),
+            })
+            .inspect(|_| progress.blocks_ended += 1),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// `bits` stand after the record's code.
+#[inline(always)]
+fn read_call(
+    cursor: &mut Cursor<'_>,
+    mut bits: Window,
+    module: &mut Module,
+    tables: &Tables,
+    block: BlockId,
+) -> Option<(InstId, TypeId)> {
+    /// The field with no convention, no tail call and an explicit type, in VBR6.
+    const PLAIN: u32 = (CALL_EXPLICIT_TYPE >> 15) << 18 | 0x2_0820;
+
+    let (count, attrs) = (bits.chunk(6)?, bits.chunk(6)?);
+    let attrs =
+        attrs.checked_sub(1).map_or(Some(None), |list| at(&tables.attr_lists, list.into()))?;
+    (bits.fixed(24) == PLAIN).then_some(())?;
+    cursor.advance(bits)?;
+
+    let mut bits = cursor.window()?;
+    let ty = at(&tables.types, bits.vbr6()?.into())??;
+    let callee = back(&tables.values, &mut bits)?;
+    let plain = (*tables.plain_callees.get(callee.as_function()?.index())?)?;
+    (plain.ty == ty && plain.params + 4 == count).then_some(())?;
+
+    let mut operands = [callee; MAX_PARAMS + 1];
+    let operands = operands.get_mut(..plain.params as usize + 1)?;
+    for arg in operands.split_last_mut()?.1 {
+        if bits.is_running_out() {
+            bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+        }
+        *arg = back(&tables.values, &mut bits)?;
+    }
+    cursor.advance(bits)?;
+    Some((module.append_plain_call(block, operands, attrs, plain.result), plain.result))
+}
+
+/// Takes an operand that refers back.
+#[inline(always)]
+fn back(values: &[Value], bits: &mut Window) -> Option<Value> {
+    values.get(values.len().wrapping_sub(bits.vbr6()? as usize)).copied()
+}
+
+#[inline(always)]
+fn access(align: u32, volatile: u32) -> Option<MemoryAccess> {
+    let align = Align::from_code(align.into())?;
+    Some(MemoryAccess { align, volatile: volatile != 0, ..MemoryAccess::default() })
+}
