@@ -1,9 +1,12 @@
 //! Shows how the time per byte grows from the size of the largest known shader to ten times that.
 //!
 //! `cargo bench -p dxil-benches --bench scaling [SHAPE...]` builds valid shaders that are large in
-//! one way each. Every job starts from nothing, and its best thread CPU time counts.
+//! one way each. A job's best thread CPU time counts. Each run has a process of its own, because an
+//! allocator would hand the small shader used memory and the large one fresh pages.
 
 use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
 
 use cpu_time::ThreadTime;
 use dxil::container::{self, Container};
@@ -12,7 +15,7 @@ use dxil::shader::Packager;
 use dxil::{bitcode, text, validate};
 
 const SMALL_BYTES: usize = 1_100_000;
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 const BOUND: f64 = 1.5;
 const JOBS: [&str; 6] = ["read", "write", "print", "parse", "validate", "patch"];
 
@@ -176,35 +179,56 @@ fn bitcode_of(shader: &[u8]) -> &[u8] {
     Container::parse(shader).unwrap().program().unwrap().bitcode()
 }
 
-fn best_seconds<T>(mut job: impl FnMut() -> T) -> f64 {
-    let time = |_| {
-        let start = ThreadTime::now();
-        drop(black_box(job()));
-        start.elapsed().as_secs_f64()
-    };
-    (0..RUNS).map(time).fold(f64::INFINITY, f64::min)
+fn seconds<T>(job: impl FnOnce() -> T) -> f64 {
+    let start = ThreadTime::now();
+    drop(black_box(job()));
+    start.elapsed().as_secs_f64()
+}
+
+/// Runs a job on a shader, or for `parse` on a listing.
+fn run(job: &str, input: &[u8]) -> f64 {
+    let module = || bitcode::read(bitcode_of(input)).unwrap();
+    let patches = [Patch::bind("u0,space0=u3").unwrap(), Patch::constant("i32:-77=5").unwrap()];
+    match job {
+        "read" => seconds(module),
+        "write" => {
+            let module = module();
+            seconds(|| bitcode::write(&module).unwrap())
+        }
+        "print" => {
+            let module = module();
+            seconds(|| text::Printer::new().print(&module, std::io::sink()).unwrap())
+        }
+        "parse" => seconds(|| text::parse_module(input).unwrap()),
+        "validate" => seconds(|| validate::validate(input).into_result().unwrap()),
+        _ => seconds(|| patch::apply(input, &patches).unwrap()),
+    }
 }
 
 /// The nanoseconds that each job takes for a byte of bitcode.
-fn time_jobs(shader: &[u8]) -> [f64; JOBS.len()] {
-    let code = bitcode_of(shader);
-    let module = bitcode::read(code).unwrap();
-    let listing = text::disassemble(shader).unwrap();
-    let patches = [Patch::bind("u0,space0=u3").unwrap(), Patch::constant("i32:-77=5").unwrap()];
-    [
-        best_seconds(|| bitcode::read(code).unwrap()),
-        best_seconds(|| bitcode::write(&module).unwrap()),
-        best_seconds(|| text::Printer::new().print(&module, std::io::sink()).unwrap()),
-        best_seconds(|| text::parse_module(&listing).unwrap()),
-        best_seconds(|| {
-            validate::validate(shader).into_result().unwrap_or_else(|report| panic!("{report}"))
-        }),
-        best_seconds(|| patch::apply(shader, &patches).unwrap()),
-    ]
-    .map(|seconds| seconds * 1e9 / code.len() as f64)
+fn time_jobs(shader: &[u8], name: &str) -> [f64; JOBS.len()] {
+    let path =
+        |extension| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension(extension);
+    std::fs::write(path("dxil"), shader).unwrap();
+    std::fs::write(path("ll"), text::disassemble(shader).unwrap()).unwrap();
+    JOBS.map(|job| {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child.args(["--run", job]).arg(path(if job == "parse" { "ll" } else { "dxil" }));
+        let time = |_| {
+            let output = child.output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            String::from_utf8_lossy(&output.stdout).parse::<f64>().unwrap()
+        };
+        (0..RUNS).map(time).fold(f64::INFINITY, f64::min) * 1e9 / bitcode_of(shader).len() as f64
+    })
 }
 
 fn main() {
+    if let [_, flag, job, path] = &std::env::args().collect::<Vec<_>>()[..]
+        && flag == "--run"
+    {
+        return print!("{}", run(job, &std::fs::read(path).unwrap()));
+    }
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (name, shape) in SHAPES {
         if !chosen.is_empty() && !chosen.iter().any(|arg| arg == name) {
@@ -214,7 +238,7 @@ fn main() {
         let count = rescale(rescale(1000));
         let [(small_size, small), (large_size, large)] = [count, 10 * count].map(|count| {
             let shader = build(&shape(count));
-            (bitcode_of(&shader).len() as f64 / 1e6, time_jobs(&shader))
+            (bitcode_of(&shader).len() as f64 / 1e6, time_jobs(&shader, &format!("{name}-{count}")))
         });
         println!("{name}: ns a byte at {small_size:.1} MB and at {large_size:.1} MB");
         for ((job, small), large) in JOBS.into_iter().zip(small).zip(large) {

@@ -55,6 +55,7 @@ impl Module {
 
     /// A new block at the end of a function.
     pub fn append_block(&mut self, function: FunctionId) -> Result<BlockId> {
+        self.checked_type_of(function.into())?;
         let block = self.create_block();
         self.place_block(block, function, None).map(|()| block)
     }

@@ -2,6 +2,7 @@
 
 use dxil_ir::Module;
 use dxil_metadata::DxilMetadata;
+use dxil_reference::{Item, fast};
 use dxil_text::{Printer, SourceMap};
 
 use crate::{LIMITS, accepted, assert_same_bytes};
@@ -23,11 +24,34 @@ pub(crate) fn bitstream(input: &[u8]) -> Option<()> {
     accepted(dxil_reference::fast::decode(input)).map(drop)
 }
 
-/// What decodes must encode, and then decode to the same module.
+/// What decodes must encode, and then decode to the same module, by either route.
 pub(crate) fn module(input: &[u8]) -> Option<()> {
     let module = accepted(read(input))?;
     assert_survives_bitcode(&module);
+    assert_general_route_agrees(input, &module);
     Some(())
+}
+
+/// Wider abbreviation ids keep the reader off its fast routes.
+fn assert_general_route_agrees(bitcode: &[u8], module: &Module) {
+    let Ok(mut items) = fast::decode(bitcode) else { return };
+    for item in &mut items {
+        if let Item::Block { width: width @ ..32, .. } = item {
+            *width += 1;
+        }
+    }
+    let widened = fast::encode(&items).expect("what was decoded encodes");
+    match read(&widened) {
+        Ok(general) => {
+            let [fast, general] =
+                [module, &general].map(|module| dxil_bitcode::write(module).unwrap());
+            assert_same_bytes(&fast, &general, "the reader's routes differ");
+        }
+        // Some caps follow the size, and encoding drops the padding of numbers.
+        Err(error) => {
+            assert!(widened.len() < bitcode.len(), "only the general route fails: {error}")
+        }
+    }
 }
 
 pub(crate) fn assert_survives_bitcode(module: &Module) {

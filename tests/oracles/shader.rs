@@ -38,8 +38,8 @@ pub(crate) fn shader(input: &[u8]) -> Option<()> {
     accepted(Reflection::of_container_with_limits(&container, LIMITS));
     accepted(d3d12_text(&container, LIMITS));
     container.part(FourCc::DXIL)?;
-    let regenerated = accepted(regenerate(&container));
-    if let Some(once) = &regenerated {
+    let regenerated = regenerate(&container);
+    if let Ok(once) = &regenerated {
         let twice = regenerate(&Container::parse(once).unwrap()).expect("it regenerates again");
         assert_same_bytes(once, &twice, "the second regeneration differs");
     }
@@ -48,7 +48,7 @@ pub(crate) fn shader(input: &[u8]) -> Option<()> {
         Reflection::of_module(shader.module()).expect("a valid module reflects");
         assert_valid(regenerated.as_ref().expect("a valid shader regenerates"), "what regenerated");
     }
-    regenerated.map(drop)
+    accepted(regenerated).map(drop)
 }
 
 /// Splits an input into its choices and its shader.

@@ -40,7 +40,7 @@ pub fn pipeline_state(
         matches!(kind, ShaderKind::COMPUTE | ShaderKind::MESH | ShaderKind::AMPLIFICATION);
     if state.version >= 1 {
         add_signatures(&mut state, metadata, entry)?;
-        add_dependencies(&mut state, metadata)?;
+        add_dependencies(&mut state, metadata);
     }
     if state.version >= 2 && has_group {
         state.info.threads = entry.properties.thread_group_size().unwrap_or_default();
@@ -211,9 +211,11 @@ fn element(source: &SignatureElement, metadata: &DxilMetadata) -> Result<Element
 }
 
 /// Copies `dx.viewIdState`, whose tables stop at the last scalar where PSV0's fill whole registers.
-fn add_dependencies(state: &mut PipelineState, metadata: &DxilMetadata) -> Result<(), Error> {
+/// A damaged one does not make a shader invalid, so it counts as empty.
+fn add_dependencies(state: &mut PipelineState, metadata: &DxilMetadata) {
     let source =
-        ViewIdState::from_words(&metadata.view_id_state, metadata.kind, state.info.uses_view_id)?;
+        ViewIdState::from_words(&metadata.view_id_state, metadata.kind, state.info.uses_view_id)
+            .unwrap_or_default();
     let third = source.patch_constant_or_primitive.as_ref();
     for &table in MaskTable::ALL {
         let stream = |stream: u8| source.outputs.get(usize::from(stream));
@@ -236,7 +238,6 @@ fn add_dependencies(state: &mut PipelineState, metadata: &DxilMetadata) -> Resul
         let words = rows.take(masks).flat_map(|row| padded(row, mask_words));
         state.dependencies.set(table, words.collect());
     }
-    Ok(())
 }
 
 fn padded(words: &[u32], length: usize) -> impl Iterator<Item = u32> {

@@ -13,13 +13,7 @@ use crate::context::Context;
 use crate::findings::{Name, fail};
 
 pub(super) fn check(cx: &Context<'_>, analysis: &Analysis, part: Part<'_>) {
-    let mut derived = derive::pipeline_state(cx.module, cx.metadata, analysis);
-    if derived.is_err() && !cx.metadata.view_id_state.is_empty() {
-        let mut metadata = cx.metadata.clone();
-        metadata.view_id_state.clear();
-        derived = derive::pipeline_state(cx.module, &metadata, analysis);
-    }
-    let expected = match derived {
+    let expected = match derive::pipeline_state(cx.module, cx.metadata, analysis) {
         Ok(expected) => expected,
         Err(error) => return report_underivable(cx, part.code(), &error),
     };
