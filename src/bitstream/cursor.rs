@@ -1,5 +1,7 @@
 //! Reading records whose form the caller expects, straight from the bits.
 
+use core::num::NonZeroU32;
+
 use crate::bit_reader::gather_four;
 
 /// For the bitcode reader: a place in a block. It is a copy, so giving up on a record costs nothing.
@@ -57,23 +59,34 @@ impl Window {
         value
     }
 
-    /// Takes a VBR6 number of up to four chunks.
+    /// Takes a VBR6 number of up to six chunks.
     #[inline(always)]
     pub fn vbr6(&mut self) -> Option<u32> {
-        let ends = core::num::NonZeroU32::new(!self.bits as u32 & 0x82_0820)?;
+        let Some(ends) = NonZeroU32::new(!self.bits as u32 & 0x82_0820) else {
+            core::hint::cold_path();
+            let low = gather_four(self.fixed(24).into()) as u32;
+            return self.vbr(6, 2).map(|high| low | (high as u32) << 20);
+        };
         let value = gather_four(self.bits & u64::from(ends.get() - 1));
         self.skip(ends.trailing_zeros() + 1);
         Some(value as u32)
     }
 
-    /// Takes a VBR8 number of up to two chunks.
+    /// Takes a VBR number of up to `chunks` chunks.
     #[inline(always)]
-    pub(crate) fn vbr8(&mut self) -> Option<u32> {
-        let low = self.fixed(8);
-        Some(if low < 128 { low } else { low - 128 + (self.chunk(8)? << 7) })
+    pub(crate) fn vbr(&mut self, width: u32, chunks: u32) -> Option<u64> {
+        let (more, mut value) = (1 << (width - 1), 0);
+        for index in 0..chunks {
+            let chunk = self.fixed(width);
+            value |= u64::from(chunk % more) << (index * (width - 1));
+            if chunk < more {
+                return Some(value);
+            }
+        }
+        None
     }
 
-    /// Whether [`vbr6`](Self::vbr6) could take more than is left.
+    /// Whether [`vbr6`](Self::vbr6) could take more than is left for a number of four chunks.
     #[inline(always)]
     pub fn is_running_out(self) -> bool {
         self.taken > WINDOW_BITS - 24

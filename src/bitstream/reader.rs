@@ -190,7 +190,7 @@ impl<'a> Reader<'a> {
                 [Vbr(6), Vbr(6), Fixed(a @ ..32)] => {
                     put(&[bits.vbr6()?, bits.vbr6()?, bits.fixed(a.into())])
                 }
-                [Vbr(8)] => put(&[bits.vbr8()?]),
+                [Vbr(8)] => slots[0] = bits.vbr(8, 6)?,
                 [Fixed(a @ ..32)] => put(&[bits.fixed(a.into())]),
                 _ => return None,
             }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
 use core::ops::Range;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 
 /// A run of items in a pool.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,44 +39,80 @@ impl Span {
 }
 
 /// Finds an arena's items by content. It stores hashes, so growing never looks at the items.
+///
+/// It probes one flat list, because a table with separate tags misses the cache twice for each
+/// constant of a large shader.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Interner {
     hasher: DefaultHashBuilder,
-    table: HashTable<(u32, u32)>,
+    /// A hash and one more than its item's index, or zeros. A quarter or more are empty.
+    slots: Vec<[u32; 2]>,
+    len: usize,
 }
 
 impl Interner {
     #[inline]
     pub(crate) fn hash(&self, key: impl Hash) -> u32 {
-        self.hasher.hash_one(key) as u32
+        (self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
     }
 
     #[inline]
     pub(crate) fn find(&self, hash: u32, mut equals: impl FnMut(usize) -> bool) -> Option<usize> {
-        let found = self.table.find(widen(hash), |&(h, index)| h == hash && equals(index as usize));
-        found.map(|&(_, index)| index as usize)
+        let mut at = self.home(hash);
+        loop {
+            let [stored, number] = *self.slots.get(at)?;
+            let index = (number as usize).checked_sub(1)?;
+            if stored == hash && equals(index) {
+                return Some(index);
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
     }
 
     #[inline]
     pub(crate) fn insert(&mut self, hash: u32, index: usize) {
-        if self.table.capacity() == 0 {
-            self.reserve(56);
-        }
-        self.table.insert_unique(widen(hash), (hash, index as u32), |&(hash, _)| widen(hash));
+        self.reserve(1);
+        self.place([hash, index as u32 + 1]);
+        self.len += 1;
     }
 
+    #[inline]
     pub(crate) fn reserve(&mut self, count: usize) {
-        self.table.reserve(count, |&(hash, _)| widen(hash));
+        if (self.len + count) * 4 > self.slots.len() * 3 {
+            self.grow(self.len + count);
+        }
     }
 
     pub(crate) fn clear(&mut self) {
-        self.table.clear();
+        if core::mem::take(&mut self.len) > 0 {
+            self.slots.fill([0; 2]);
+        }
     }
-}
 
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let slots = alloc::vec![[0; 2]; (len * 4 / 3 + 1).next_power_of_two().max(64)];
+        for slot in core::mem::replace(&mut self.slots, slots) {
+            if slot[1] > 0 {
+                self.place(slot);
+            }
+        }
+    }
+
+    /// Keeps the order of hashes, so that growing writes in sequence.
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    #[inline]
+    fn place(&mut self, slot: [u32; 2]) {
+        let mut at = self.home(slot[0]);
+        while self.slots[at][1] > 0 {
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        self.slots[at] = slot;
+    }
 }
 
 /// Data that few of an arena's items have. It costs nothing until the first item gets some.

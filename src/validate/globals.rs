@@ -61,7 +61,7 @@ pub(crate) fn check(cx: &Context<'_>, code: &CodeFacts, graph: &CallGraph) {
 }
 
 /// Each shader has a walk of its own through what it calls, so their sum needs a cap.
-const MAX_STEPS: usize = 1 << 25;
+const MAX_STEPS: usize = 1 << 24;
 
 /// The first instruction through which a function uses a groupshared global.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -20,6 +20,8 @@ const COMMANDS: &[&[&str]] = &[
     &["validate", "bad", "--json"],
     &["sign", "bad", "-o", "out"],
     &["sign", "--check", "bad"],
+    &["as", "listing", "-o", "out", "--base", "bad"],
+    &["insert", "bad", "-o", "out", "--part", "STAT=good"],
     &["rewrite", "bad", "-o", "out", "--regenerate"],
     &["strip", "bad", "-o", "out", "--part", "NONE"],
     &["extract", "bad", "-o", "out", "--part", "NONE"],
@@ -80,6 +82,7 @@ fn no_command_prints_a_control_character_from_a_shader() {
         let good = fixture_bytes(&format!("{name}.dxil"));
         sandbox.write("bad", with_hostile_names(&good));
         sandbox.write("good", good);
+        sandbox.write("listing", sandbox.run(&["dis", "bad"]).success().text());
         assert!(sandbox.run(&["info", "bad"]).success().text().contains(r"\x1b[J"));
         for command in COMMANDS {
             // Without colour, the output stream drops escapes that a terminal would be sent.

@@ -24,7 +24,8 @@ pub(super) fn apply(state: &mut State, constants: &[(Scalar, Scalar)]) -> Result
     if constants.is_empty() {
         return Ok(());
     }
-    let present = numbers_in_use(&state.main.module);
+    let wanted = constants.iter().flat_map(|(marker, _)| [*marker, marker.negated()]).collect();
+    let present = numbers_in_use(&state.main.module, &wanted);
     let mut values = HashMap::new();
     for &(marker, value) in constants {
         ensure!(marker.ty == value.ty, Conflict, "{marker} and {value} have different types");
@@ -123,8 +124,10 @@ fn numbers(module: &Module, id: ConstId) -> Vec<Scalar> {
     }
 }
 
-fn numbers_in_use(module: &Module) -> HashSet<Scalar> {
-    with_members(module, &places(module)).into_iter().flat_map(|id| numbers(module, id)).collect()
+/// Those of the `wanted` numbers that the code has.
+fn numbers_in_use(module: &Module, wanted: &HashSet<Scalar>) -> HashSet<Scalar> {
+    let all = with_members(module, &places(module)).into_iter().flat_map(|id| numbers(module, id));
+    all.filter(|number| wanted.contains(number)).collect()
 }
 
 fn replace(module: &mut Module, values: &HashMap<Scalar, Scalar>) -> Result<()> {

@@ -7,6 +7,7 @@ use super::instructions::Lists;
 use super::labels::Unlabelled;
 use super::lexer::{Kind, Name, Span};
 use super::parser::{Failed, Parsed, Parser};
+use super::scope::Scope;
 
 /// What waits for a value that comes later.
 #[derive(Clone, Copy)]
@@ -17,7 +18,7 @@ enum User {
 
 #[derive(Default)]
 pub(super) struct Locals<'a> {
-    values: HashMap<Name<'a>, Parsed<Value>>,
+    values: Scope<'a, Parsed<Value>>,
     /// Results that were written without a name, by the number that LLVM would give them.
     nameless: HashMap<u32, Value>,
     next_number: u32,
@@ -30,7 +31,7 @@ pub(super) struct Locals<'a> {
 
 impl Locals<'_> {
     pub(super) fn defines(&self, number: u32) -> bool {
-        self.values.contains_key(&Name::Number(number))
+        self.values.get(&Name::Number(number)).is_some()
     }
 
     fn take_number(&mut self) -> u32 {
@@ -54,7 +55,7 @@ impl<'a> Parser<'a> {
                 Some(at) => _ = self.define_local(function, at, Ok(argument)),
                 None => {
                     let number = self.locals.take_number();
-                    self.locals.values.insert(Name::Number(number), Ok(argument));
+                    self.locals.values.define(Name::Number(number), Ok(argument));
                 }
             }
         }
@@ -105,7 +106,7 @@ impl<'a> Parser<'a> {
     fn open_labelled_block(&mut self, function: FunctionId) -> Parsed<BlockId> {
         let at = self.advance();
         let name = Name::new(self.slice(Span { end: at.end - 1, ..at }));
-        if self.locals.values.contains_key(&name) || self.is_block_name(function, &name) {
+        if self.locals.values.get(&name).is_some() || self.is_block_name(function, &name) {
             self.redefined(at);
             return self.build(at, |module| module.append_block(function));
         }
@@ -179,9 +180,7 @@ impl<'a> Parser<'a> {
         if let (Name::Text(text), Ok(value)) = (&name, value) {
             self.build(at, |module| module.set_name(value, text))?;
         }
-        if self.is_block_name(function, &name)
-            || self.locals.values.try_insert(name, value).is_err()
-        {
+        if self.is_block_name(function, &name) || !self.locals.values.define(name, value) {
             return Err(self.redefined(at));
         }
         Ok(())
@@ -239,11 +238,10 @@ impl<'a> Parser<'a> {
                 }
                 _ => None,
             };
-            let value =
-                self.locals.values.get(&name).copied().or(nameless.map(Ok)).unwrap_or_else(|| {
-                    self.locals.values.insert(name, Err(Failed));
-                    Err(self.undefined(at))
-                });
+            let value = self.locals.values.get(&name).or(nameless.map(Ok)).unwrap_or_else(|| {
+                self.locals.values.define(name, Err(Failed));
+                Err(self.undefined(at))
+            });
             if let Ok(value) = value.and_then(|value| self.check_type(at, value, ty)) {
                 let patched = match user {
                     User::Operand(inst, position) => self.module.set_operand(inst, position, value),

@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use dxil_ir::{DebugKind, DebugLoc, FunctionId, InstId, MdId, MdKind, Metadata, Value};
 use hashbrown::HashMap;
 
-use super::lexer::{Kind, Span, unescape};
+use super::lexer::{Kind, Name, Span, unescape};
 use super::parser::{Cursor, Parsed, Parser};
+use super::scope::Scope;
 
 /// How deep nodes may be written inside each other. A listing numbers every node instead.
 const MAX_INLINE_DEPTH: u32 = 32;
 
 #[derive(Default)]
 pub(super) struct Nodes {
-    numbered: HashMap<u32, Parsed<MdId>>,
+    numbered: Scope<'static, Parsed<MdId>>,
     wrapped: HashMap<Value, MdId>,
     /// Operands that name a later node: the user, the position, and the name's text.
     forward: Vec<(MdId, usize, Span)>,
@@ -36,7 +37,7 @@ impl<'a> Parser<'a> {
         self.advance();
         let (number, distinct) = (self.sigil_number(at)?, self.eat_word("distinct"));
         let node = self.node_body(distinct);
-        if self.nodes.numbered.try_insert(number, node).is_err() {
+        if !self.nodes.numbered.define(Name::Number(number), node) {
             return Err(self.redefined(at));
         }
         node.map(|node| self.places.push((node.into(), at)))
@@ -53,7 +54,7 @@ impl<'a> Parser<'a> {
 
     fn known_node(&mut self, at: Span) -> Parsed<MdId> {
         let number = self.sigil_number(at)?;
-        self.nodes.numbered.get(&number).copied().unwrap_or_else(|| Err(self.undefined(at)))
+        self.nodes.numbered.get(&Name::Number(number)).unwrap_or_else(|| Err(self.undefined(at)))
     }
 
     /// `!{…}` or `!DIFile(…)`.

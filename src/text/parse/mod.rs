@@ -23,6 +23,7 @@ mod lexer;
 mod metadata;
 mod numbers;
 mod parser;
+mod scope;
 mod symbols;
 mod types;
 

@@ -139,6 +139,42 @@ fn a_long_recursion_is_found() {
 }
 
 #[test]
+fn many_shaders_over_one_long_chain_of_calls_are_refused() {
+    const COUNT: usize = 4200;
+    let chain = lines(COUNT, |n, next| {
+        format!("define internal void @f{n}() {{\ncall void @f{next}()\nret void\n}}")
+    });
+    let shaders = lines(COUNT, |n, _| {
+        let entry = format!("!{} = !{{void ()* @s{n}, !\"s{n}\", null, null, !4}}", n + 5);
+        format!("define void @s{n}() {{\ncall void @f0()\nret void\n}}\n{entry}")
+    });
+    let listing = format!(
+        r#"target datalayout = "{}"
+        target triple = "dxil-ms-dx"
+        @used = addrspace(3) global i32 undef
+        @spare = addrspace(3) global [9000 x i32] undef
+        define internal void @f{COUNT}() {{
+          store i32 1, i32 addrspace(3)* @used
+          ret void
+        }}
+        !dx.version = !{{!0}}
+        !dx.valver = !{{!1}}
+        !dx.shaderModel = !{{!2}}
+        !dx.entryPoints = !{{!3{}}}
+        !0 = !{{i32 1, i32 3}}
+        !1 = !{{i32 1, i32 8}}
+        !2 = !{{!"lib", i32 6, i32 3}}
+        !3 = !{{null, !"", null, null, null}}
+        !4 = !{{i32 8, i32 5, i32 4, !{{i32 1, i32 1, i32 1}}}}
+        {chain}{shaders}"#,
+        dxil_ir::Target::MIN_PRECISION_LAYOUT,
+        lines(COUNT, |n, _| format!(", !{}", n + 5)),
+    );
+    let report = validate_module(&dxil_text::parse_module(listing).unwrap());
+    assert!(report.to_string().contains("cannot be added up"), "{report}");
+}
+
+#[test]
 fn a_long_endless_loop_is_found() {
     let chain = lines(10_000, |n, next| format!("b{n}:\nbr label %b{}", next % 10_000));
     assert_eq!(
