@@ -28,6 +28,9 @@ mod numbering;
 mod read;
 mod write;
 
+/// A list that is short in a small shader, where allocating would be much of the work.
+type Short<T, const N: usize> = smallvec::SmallVec<[T; N]>;
+
 use alloc::vec::Vec;
 
 pub use codes::{block_name, record_name};

@@ -186,6 +186,12 @@ impl Module {
         }))))
     }
 
+    /// For the bitcode writer: how many lists of attributes there are.
+    #[doc(hidden)]
+    pub fn attrs_table_len(&self) -> usize {
+        self.attributes.lists.len()
+    }
+
     /// The groups of a list, by rising slot.
     pub fn attr_groups(&self, list: AttrsId) -> &[AttrGroupId] {
         self.attributes.lists[list.index()].of(&self.attributes.group_pool)

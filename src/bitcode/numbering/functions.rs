@@ -23,8 +23,13 @@ impl Numbering {
             match self.reached[position] {
                 Reached::Operand(value) => self.visit_new_operand(module, value)?,
                 Reached::Type(ty) => self.visit_type(module, ty),
-                Reached::Attrs(list) => self.visit_attrs(module, Some(list)),
                 Reached::Node(node) => self.visit_metadata(module, node)?,
+            }
+        }
+        // Usually the functions have had every list of attributes that a call could have.
+        if self.attr_lists.order.len() < module.attrs_table_len() {
+            for inst in module.blocks(function).flat_map(|block| module.inst_refs(block)) {
+                self.visit_attrs(module, inst.call_attrs());
             }
         }
         for (id, uses) in &mut self.operands[first_operand..] {

@@ -12,6 +12,7 @@ use core::ops::Range;
 use dxil_ir::*;
 
 use self::scan::Reached;
+use crate::Short;
 use crate::error::{Result, error};
 
 /// Not reached by the walk.
@@ -24,34 +25,46 @@ pub(crate) const UNNUMBERED: u32 = 1 << 31;
 /// Uses are counted from here, so that the first one gives zero.
 const UNUSED: u32 = u32::MAX;
 
-/// Items in the order of their numbers, and the numbers by handle index.
+/// The types in the order of their numbers, and the numbers by handle index.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Types {
+    pub(crate) order: Vec<TypeId>,
+    numbers: Vec<u32>,
+}
+
+impl Types {
+    #[inline]
+    pub(crate) fn number(&self, index: usize) -> u32 {
+        self.numbers[index]
+    }
+}
+
+/// The same for items that a module has few of.
 #[derive(Clone, Debug)]
 pub(crate) struct Sequence<Id> {
-    pub(crate) order: Vec<Id>,
-    numbers: Vec<u32>,
+    pub(crate) order: Short<Id, 8>,
+    numbers: Short<u32, 8>,
 }
 
 impl<Id> Default for Sequence<Id> {
     fn default() -> Self {
-        Self { order: Vec::new(), numbers: Vec::new() }
+        Self { order: Short::new(), numbers: Short::new() }
     }
 }
 
 impl<Id> Sequence<Id> {
-    fn reset(&mut self, len: usize) {
+    fn clear(&mut self) {
         self.order.clear();
         self.numbers.clear();
-        self.numbers.resize(len, UNSEEN);
-        self.order.reserve(len);
     }
 
     /// Numbers an item, unless it has a number. Returns whether it was new.
     #[inline]
     fn add(&mut self, index: usize, id: Id) -> bool {
-        if self.numbers.len() <= index {
-            self.numbers.resize(index + 16, UNSEEN);
+        while self.numbers.len() <= index {
+            self.numbers.push(UNSEEN);
         }
-        let new = self.numbers[index] >= UNNUMBERED;
+        let new = self.numbers[index] == UNSEEN;
         if new {
             self.numbers[index] = self.order.len() as u32;
             self.order.push(id);
@@ -69,9 +82,8 @@ impl<Id> Sequence<Id> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counted {
     pub(crate) id: ConstId,
-    count: u32,
-    /// Its type's number and its own, for sorting.
-    ty: u32,
+    /// For sorting: its type's number above `u32::MAX` less its uses, and then its own number.
+    rank: u64,
     first_number: u32,
 }
 
@@ -89,7 +101,7 @@ struct Ends {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Numbering {
     order: ConstantOrder,
-    pub(crate) types: Sequence<TypeId>,
+    pub(crate) types: Types,
     pub(crate) attr_lists: Sequence<AttrsId>,
     pub(crate) attr_groups: Sequence<AttrGroupId>,
     pub(crate) comdats: Sequence<ComdatId>,
@@ -107,10 +119,10 @@ pub(crate) struct Numbering {
     /// For each function: the constants that are its operands with their further uses, the indices of
     /// its instructions, those with attachments after their positions, and the local metadata.
     operands: Vec<(ConstId, u32)>,
-    inst_runs: Vec<Range<usize>>,
+    inst_runs: Short<Range<usize>, 2>,
     with_attachments: Vec<(u32, InstId)>,
     local_metadata: Vec<MdId>,
-    ends: Vec<Ends>,
+    ends: Short<Ends, 2>,
     /// How often the current function has used a constant, less one. For other values only
     /// [`UNUSED`] matters: it means that their type has not been visited.
     uses: ValueTable<u32>,
@@ -121,9 +133,9 @@ pub(crate) struct Numbering {
     /// By type: whether an instruction has had it as its result.
     result_types: Vec<bool>,
     reached: Vec<Reached>,
-    type_stack: Vec<(TypeId, usize)>,
+    type_stack: Short<(TypeId, u32), 8>,
     constant_stack: Vec<(ConstId, usize)>,
-    metadata_stack: Vec<(MdId, usize)>,
+    metadata_stack: Short<(MdId, u32), 8>,
 }
 
 impl Numbering {
@@ -175,10 +187,13 @@ impl Numbering {
 
     fn reset(&mut self, module: &Module, order: ConstantOrder) {
         (self.order, self.first_constant) = (order, 0);
-        self.types.reset(module.types().len());
-        self.attr_lists.reset(0);
-        self.attr_groups.reset(0);
-        self.comdats.reset(0);
+        self.types.order.clear();
+        self.types.order.reserve(module.types().len());
+        self.types.numbers.clear();
+        self.types.numbers.resize(module.types().len(), UNSEEN);
+        self.attr_lists.clear();
+        self.attr_groups.clear();
+        self.comdats.clear();
         self.values.reset(module, UNSEEN);
         self.uses.reset(module, UNUSED);
         self.blocks.clear();
@@ -233,24 +248,28 @@ impl Numbering {
 
     #[inline(never)]
     fn number_type(&mut self, module: &Module, root: TypeId) {
-        let (mut ty, mut done) = (root, 0);
+        let Types { order, numbers } = &mut self.types;
+        let (numbers, mut ty, mut done) = (&mut numbers[..], root, 0);
         loop {
             // Only a named struct can close a cycle, and only it is guarded against re-entry.
             if module.struct_name(ty).is_some() {
-                self.types.numbers[ty.index()] = UNNUMBERED;
+                numbers[ty.index()] = UNNUMBERED;
             }
             let (first, list) = module.ty(ty).split_parts();
-            let is_new = |part: &TypeId| self.types.numbers[part.index()] == UNSEEN;
-            let new_part = first.filter(|part| done == 0 && is_new(part)).or_else(|| {
-                done += list[done..].iter().position(is_new)? + 1;
-                Some(list[done - 1])
+            let is_new = |part: &TypeId| numbers[part.index()] == UNSEEN;
+            let new_part = first.filter(is_new).or_else(|| {
+                done += list[done as usize..].iter().position(is_new)? as u32 + 1;
+                Some(list[done as usize - 1])
             });
             if let Some(part) = new_part {
                 self.type_stack.push((ty, done));
                 (ty, done) = (part, 0);
                 continue;
             }
-            self.types.add(ty.index(), ty);
+            if numbers[ty.index()] >= UNNUMBERED {
+                numbers[ty.index()] = order.len() as u32;
+                order.push(ty);
+            }
             let Some(parent) = self.type_stack.pop() else { return };
             (ty, done) = parent;
         }
@@ -312,14 +331,18 @@ impl Numbering {
         let first_number = self.first_constant + self.constants.len() as u32;
         self.values[id.into()] = first_number;
         let ty = self.types.number(module.type_of(id).index());
-        self.constants.push(Counted { id, count: 1, ty, first_number });
+        self.constants.push(Counted {
+            id,
+            rank: u64::from(ty) << 32 | u64::from(u32::MAX),
+            first_number,
+        });
     }
 
     #[inline]
     fn count(&mut self, value: Value, uses: u32) {
         let position = self.values[value].wrapping_sub(self.first_constant);
         if let Some(constant) = self.constants.get_mut(position as usize) {
-            constant.count = constant.count.saturating_add(uses);
+            constant.rank -= u64::from(uses.min(constant.rank as u32));
         }
     }
 
@@ -336,7 +359,7 @@ impl Numbering {
         }
         'node: loop {
             self.values[id.into()] = UNNUMBERED;
-            for &operand in &module.md_operands(id)[done..] {
+            for &operand in &module.md_operands(id)[done as usize..] {
                 done += 1;
                 if let Some(operand) = operand
                     && self.values[operand.into()] == UNSEEN
@@ -377,11 +400,11 @@ impl Numbering {
             return;
         }
         let constants = &mut self.constants[..];
-        constants.sort_unstable_by_key(|c| {
-            u128::from(c.ty) << 64 | u128::from(!c.count) << 32 | u128::from(c.first_number)
-        });
-        let is_integer = |c: &Counted| {
-            matches!(module.ty(module.scalar_type(self.types.order[c.ty as usize])), Type::Int(_))
+        constants.sort_unstable_by_key(|c| u128::from(c.rank) << 64 | u128::from(c.first_number));
+        let is_integer = |c: &Counted| match self.types.order[(c.rank >> 32) as usize] {
+            TypeId::I32 => true,
+            TypeId::FLOAT => false,
+            ty => matches!(module.ty(module.scalar_type(ty)), Type::Int(_)),
         };
         let mut rest = constants.iter_mut();
         while let Some(front) = rest.find(|c| !is_integer(c))

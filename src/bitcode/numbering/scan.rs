@@ -16,7 +16,6 @@ use crate::error::{Result, error};
 pub(super) enum Reached {
     Operand(Value),
     Type(TypeId),
-    Attrs(AttrsId),
     Node(MdId),
 }
 
@@ -53,7 +52,7 @@ impl Numbering {
         };
         let (numbers, result_types) = (self.values.insts_mut(), &mut self.result_types[..]);
         let (mut blocks, mut position, mut next_result) = (0, 0, UNNUMBERED);
-        let (mut run, mut operands_end, mut last_attrs) = (0..0, 0, None);
+        let (mut run, mut operands_end) = (0..0, 0);
         for block in module.blocks(function) {
             let terminator = module
                 .terminator(block)
@@ -79,15 +78,10 @@ impl Numbering {
                     operands_end = operands.end;
                     if !result_types[inst.ty().index()] {
                         result_types[inst.ty().index()] = true;
-                        scan.reach(inst.id(), Some(Reached::Type(inst.ty())));
+                        scan.reach(run.end, Some(Reached::Type(inst.ty())));
                     }
                     *number = next_result;
                     next_result += u32::from(inst.ty() != TypeId::VOID);
-                    if let Some(list) = inst.call_attrs()
-                        && last_attrs.replace(list) != Some(list)
-                    {
-                        scan.reach_attrs(list);
-                    }
                     if HAS_METADATA {
                         if module.inst_has_metadata(inst.id()) {
                             scan.reach_metadata(inst.id(), position);
@@ -101,7 +95,7 @@ impl Numbering {
                 }
             }
             if !scan.has_branched {
-                scan.reach(terminator, None);
+                scan.reach(terminator.index(), None);
             }
             self.blocks[block.index()] = blocks;
             blocks += 1;
@@ -113,11 +107,10 @@ impl Numbering {
 }
 
 impl Scan<'_> {
-    /// Lists `item` of `inst`, after the operands up to its own and, with the first branch, the label
-    /// type.
+    /// Lists `item` of the instruction at `index`, after the operands up to its own and, with the
+    /// first branch, the label type.
     #[cold]
-    fn reach(&mut self, inst: InstId, item: Option<Reached>) {
-        let index = inst.index();
+    fn reach(&mut self, index: usize, item: Option<Reached>) {
         let Some(inst) = self.module.inst_refs_at(index..index + 1).next() else { return };
         self.count_up_to(index, inst.operand_range().end);
         if !self.has_branched && inst.is_last() && !inst.block_operands().is_empty() {
@@ -125,11 +118,6 @@ impl Scan<'_> {
             self.reached.push(Reached::Type(TypeId::LABEL));
         }
         self.reached.extend(item);
-    }
-
-    #[cold]
-    fn reach_attrs(&mut self, list: AttrsId) {
-        self.reached.push(Reached::Attrs(list));
     }
 
     #[cold]
@@ -141,7 +129,7 @@ impl Scan<'_> {
         }
         let mut reach_node = |node: MdId| {
             if self.uses[node.into()] == UNUSED {
-                self.reach(inst, Some(Reached::Node(node)));
+                self.reach(inst.index(), Some(Reached::Node(node)));
                 self.uses[node.into()] = 0;
             }
         };
@@ -163,12 +151,15 @@ impl Scan<'_> {
 
 #[inline(never)]
 fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, reached: &mut Vec<Reached>) {
-    for &operand in operands {
+    let mut count = |&operand: &Value| {
         let count = &mut uses[operand];
         *count = count.wrapping_add(1);
         if *count == 0 {
             core::hint::cold_path();
             reached.push(Reached::Operand(operand));
         }
-    }
+    };
+    let (groups, rest) = operands.as_chunks::<4>();
+    groups.iter().for_each(|group| group.iter().for_each(&mut count));
+    rest.iter().for_each(count);
 }

@@ -12,6 +12,7 @@ use alloc::vec::Vec;
 use dxil_base::Escaped;
 use dxil_ir::{Module, Named, TypeId, Value};
 
+use crate::Short;
 use crate::abbrevs::{self, Blocks};
 use crate::codes::{block, module};
 use crate::error::{Result, error};
@@ -26,7 +27,7 @@ pub struct Writer {
     fields: Vec<u32>,
     wide_fields: Vec<u64>,
     /// The entries of the symbol table being written, each after the start of its name.
-    names: Vec<(u64, Named)>,
+    names: Short<(u64, Named), 16>,
     /// The width of a type number in abbreviations.
     type_bits: u8,
     /// The highest value or block number that was written, which shows a use of one that has none.
@@ -56,7 +57,6 @@ impl Writer {
         // Near enough for most modules to need no second allocation.
         bytes.reserve(4096 + 8 * (module.inst_table_len() + self.numbers.metadata.len()));
         self.fields.reserve(32);
-        self.names.reserve(32);
         self.out.restart(core::mem::take(bytes), crate::MAGIC);
         let written = self.write_module(module).and_then(|()| Ok(self.out.check()?));
         *bytes = self.out.take_bytes();
