@@ -5,7 +5,7 @@ use core::str::FromStr;
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use crate::md5_block::compress;
+use crate::md5_block::{self, START, compress, compress_both};
 use crate::{Container, Error, ErrorKind};
 
 /// Where the digest is stored. It covers all that follows it.
@@ -80,12 +80,24 @@ pub enum DigestState {
 
 impl DigestState {
     pub(crate) fn of(container: &Container<'_>) -> Self {
-        let stored = container.digest();
+        Self::of_stored(container.digest(), || Hasher::new(container.bytes()))
+    }
+
+    /// Also gives the MD5 of `other`.
+    pub(crate) fn beside(container: &Container<'_>, other: &[u8]) -> (Self, Digest) {
+        let (covered, mut states) = (&container.bytes()[FIELD.end..], [START; 2]);
+        compress_both(&mut states, [covered, other].map(|bytes| bytes.as_chunks().0));
+        let state =
+            Self::of_stored(container.digest(), || Hasher::after_blocks(states[0], covered));
+        (state, Digest(md5_block::finish(states[1], other)))
+    }
+
+    fn of_stored<'a>(stored: Digest, hasher: impl FnOnce() -> Hasher<'a>) -> Self {
         match stored.0 {
             bytes if bytes == [0; 16] => Self::Unsigned,
             bytes if bytes == [1; 16] => Self::Bypass,
             bytes if bytes == [2; 16] => Self::Preview,
-            _ => match Hasher::new(container.bytes()) {
+            _ => match hasher() {
                 hasher if hasher.retail() == stored => Self::Signed,
                 hasher if hasher.debug() == stored => Self::DebugSigned,
                 _ => Self::Mismatch(stored),
@@ -149,10 +161,13 @@ struct Hasher<'a> {
 impl<'a> Hasher<'a> {
     fn new(container: &'a [u8]) -> Self {
         let covered = &container[FIELD.end..];
-        let (blocks, tail) = covered.as_chunks();
-        let mut state = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
-        compress(&mut state, blocks);
-        Self { state, tail, length: covered.len() as u32 }
+        let mut state = START;
+        compress(&mut state, covered.as_chunks().0);
+        Self::after_blocks(state, covered)
+    }
+
+    fn after_blocks(state: [u32; 4], covered: &'a [u8]) -> Self {
+        Self { state, tail: covered.as_chunks::<64>().1, length: covered.len() as u32 }
     }
 
     fn retail(&self) -> Digest {

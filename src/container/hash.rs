@@ -1,7 +1,6 @@
 use alloc::vec::Vec;
 
-use md5::{Digest as _, Md5};
-
+use crate::md5_block::{START, compress, finish};
 use crate::wire::Cursor;
 use crate::{Digest, Error};
 
@@ -24,7 +23,9 @@ impl ShaderHash {
 
     /// The hash of a DXIL part's bitcode, without its program header.
     pub fn of_bitcode(bitcode: &[u8]) -> Self {
-        Self::new(0, Digest::new(Md5::digest(bitcode).into()))
+        let mut state = START;
+        compress(&mut state, bitcode.as_chunks().0);
+        Self::new(0, Digest::new(finish(state, bitcode)))
     }
 
     /// Whether the debug module was hashed, sources and all (`-Zss`), and not the DXIL part.

@@ -69,47 +69,83 @@ static SINES: [u32; 64] = [
 ];
 
 /// Runs the block function over `blocks`.
+/// The state before the first block.
+pub(crate) const START: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
+
 pub(crate) fn compress(state: &mut [u32; 4], blocks: &[[u8; 64]]) {
     for block in blocks {
-        // A constant that the optimiser can see is added last, where each step has to wait for it.
-        let sines = core::hint::black_box(&SINES);
-        let words = block.as_chunks().0;
-        let [mut a, mut b, mut c, mut d] = *state;
+        [*state] = compress_each([*state], [block]);
+    }
+}
 
-        // Step `i` of a round takes word `first + stride * i`. Only the `late` term depends on
-        // `b`, the result of the step before.
-        macro_rules! steps {
-            ($($i:literal)*; $round:expr, $first:expr, $stride:expr, $shifts:expr,
-             $early:expr, $late:expr) => {$(
-                let word = u32::from_le_bytes(words[($first + $stride * $i) % 16]);
+/// Compresses two messages in little more time than one, as each fills the other's waits.
+pub(crate) fn compress_both(states: &mut [[u32; 4]; 2], blocks: [&[[u8; 64]]; 2]) {
+    for (first, second) in blocks[0].iter().zip(blocks[1]) {
+        *states = compress_each(*states, [first, second]);
+    }
+    let done = blocks[0].len().min(blocks[1].len());
+    states.iter_mut().zip(blocks).for_each(|(state, blocks)| compress(state, &blocks[done..]));
+}
+
+#[inline(always)]
+fn compress_each<const N: usize>(before: [[u32; 4]; N], blocks: [&[u8; 64]; N]) -> [[u32; 4]; N] {
+    // A constant that the optimiser can see is added last, where each step has to wait for it.
+    let (sines, mut states) = (core::hint::black_box(&SINES), before);
+
+    // Step `i` of a round takes word `first + stride * i`. Only the `late` term depends on `b`, the
+    // result of the step before.
+    macro_rules! steps {
+        ($($i:literal)*; $round:expr, $first:expr, $stride:expr, $shifts:expr,
+         |$b:ident, $c:ident, $d:ident| $early:expr, $late:expr) => {$(
+            for lane in 0..N {
+                let [a, $b, $c, $d] = states[lane];
+                let word = u32::from_le_bytes(blocks[lane].as_chunks().0[($first + $stride * $i) % 16]);
                 let sum = a.wrapping_add(word).wrapping_add(sines[16 * $round + $i]);
                 let sum = sum.wrapping_add($early).wrapping_add($late);
-                (a, b, c, d) = (d, b.wrapping_add(sum.rotate_left($shifts[$i % 4])), b, c);
-            )*};
-        }
-        macro_rules! round {
-            ($($how:expr),*) => { steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; $($how),*) };
-        }
-        round!(0, 0, 1, [7, 12, 17, 22], 0, d ^ (b & (c ^ d)));
-        round!(1, 1, 5, [5, 9, 14, 20], c & !d, b & d);
-        round!(2, 5, 3, [4, 11, 16, 23], 0, b ^ (c ^ d));
-        round!(3, 0, 7, [6, 10, 15, 21], 0, c ^ (b | !d));
-
-        for (total, part) in state.iter_mut().zip([a, b, c, d]) {
-            *total = total.wrapping_add(part);
-        }
+                states[lane] = [$d, $b.wrapping_add(sum.rotate_left($shifts[$i % 4])), $b, $c];
+            }
+        )*};
     }
+    macro_rules! round {
+        ($($how:tt)*) => { steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; $($how)*) };
+    }
+    round!(0, 0, 1, [7, 12, 17, 22], |b, c, d| 0, d ^ (b & (c ^ d)));
+    round!(1, 1, 5, [5, 9, 14, 20], |b, c, d| c & !d, b & d);
+    round!(2, 5, 3, [4, 11, 16, 23], |b, c, d| 0, b ^ (c ^ d));
+    round!(3, 0, 7, [6, 10, 15, 21], |b, c, d| 0, c ^ (b | !d));
+
+    for (total, part) in states.as_flattened_mut().iter_mut().zip(before.as_flattened()) {
+        *total = total.wrapping_add(*part);
+    }
+    states
+}
+
+/// Ends plain MD5 of `message`, whose whole blocks gave `state`.
+pub(crate) fn finish(mut state: [u32; 4], message: &[u8]) -> [u8; 16] {
+    let (tail, mut blocks) = (message.as_chunks::<64>().1, [[0; 64]; 2]);
+    let blocks = &mut blocks[usize::from(tail.len() < 56)..];
+    blocks[0][..tail.len()].copy_from_slice(tail);
+    blocks[0][tail.len()] = 0x80;
+    blocks[blocks.len() - 1][56..].copy_from_slice(&(message.len() as u64 * 8).to_le_bytes());
+    compress(&mut state, blocks);
+    core::array::from_fn(|index| state[index / 4].to_le_bytes()[index % 4])
 }
 
 #[cfg(test)]
 mod tests {
+    use md5::{Digest, Md5};
+
+    use super::*;
+
     #[test]
     fn it_agrees_with_the_md5_crate() {
-        let blocks =
-            [3, 101, 255].map(|step: u8| core::array::from_fn(|i| step.wrapping_mul(i as u8)));
-        let (mut ours, mut theirs) = ([1, 2, 3, u32::MAX], [1, 2, 3, u32::MAX]);
-        super::compress(&mut ours, &blocks);
-        md5::block_api::compress(&mut theirs, &blocks);
-        assert_eq!(ours, theirs);
+        let bytes: [u8; 300] = core::array::from_fn(|index| (index as u8).wrapping_mul(101));
+        for len in 0..bytes.len() {
+            let (messages, mut states) = (<[_; 2]>::from(bytes.split_at(len)), [START; 2]);
+            compress_both(&mut states, messages.map(|message| message.as_chunks().0));
+            for (state, message) in states.into_iter().zip(messages) {
+                assert_eq!(finish(state, message), Md5::digest(message)[..], "split at {len}");
+            }
+        }
     }
 }

@@ -63,6 +63,7 @@ impl Validator {
     /// Says whether `debug_module` ends up holding the debug module.
     fn check_container(&mut self, container: &Container<'_>, findings: &Findings) -> bool {
         container::check_directory(container, findings);
+        let hash = container::check_digest(container, findings);
         let Some(program) = container.part(FourCc::DXIL) else {
             container::check_without_program(container, findings);
             return false;
@@ -72,7 +73,7 @@ impl Validator {
             return false;
         }
         let has_metadata = self.check_module(Some(container), findings);
-        container::check_hash(container, findings);
+        container::check_hash(container, hash, findings);
 
         // The STAT of the earliest compilers is no module.
         if let Some(part) = container

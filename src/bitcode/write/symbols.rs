@@ -2,7 +2,7 @@
 
 use dxil_base::Escaped;
 use dxil_bitstream::is_char6;
-use dxil_ir::{FunctionId, Module, Named, UseListOrder};
+use dxil_ir::{FunctionId, Module, Named, TypeId, UseListOrder};
 
 use super::Writer;
 use crate::abbrevs::{self, Blocks, emit};
@@ -138,7 +138,8 @@ impl Writer {
                         function.is_some() && module.block_function(block) == function
                     }
                     Named::Value(value) => {
-                        value.as_metadata().is_none() && self.number(value) < UNNUMBERED
+                        !matches!(module.type_of(value), TypeId::VOID | TypeId::METADATA)
+                            && self.number(value) < UNNUMBERED
                     }
                 };
             if in_scope && list.permutation.len() >= 2 {

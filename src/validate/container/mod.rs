@@ -5,7 +5,7 @@ mod reflection;
 mod root_signature;
 
 use dxil_base::ShaderKind;
-use dxil_container::{Container, DigestState, FourCc, Part, ShaderHash};
+use dxil_container::{Container, Digest, DigestState, FourCc, Part, ShaderHash};
 use dxil_metadata::SignatureKind;
 use dxil_rdat::Rdat;
 use dxil_shader::{Analysis, derive};
@@ -64,7 +64,20 @@ pub(crate) fn check_directory(container: &Container<'_>, findings: &Findings) {
             ),
         }
     }
-    if let DigestState::Mismatch(stored) = container.digest_state() {
+}
+
+/// Returns the hash of the bitcode if HASH should hold it, since both are made in one pass.
+pub(crate) fn check_digest(container: &Container<'_>, findings: &Findings) -> Option<Digest> {
+    // A hash that covers the sources is of a module that need not be in the container.
+    let is_of_bitcode = container.hash().ok().flatten().is_some_and(|hash| !hash.includes_source());
+    let (state, hash) = match container.program().ok().filter(|_| is_of_bitcode) {
+        Some(program) => {
+            let (state, hash) = container.digest_state_and_hash(program.bitcode());
+            (state, Some(hash))
+        }
+        None => (container.digest_state(), None),
+    };
+    if let DigestState::Mismatch(stored) = state {
         fail!(
             findings,
             ExtraDigest,
@@ -72,6 +85,7 @@ pub(crate) fn check_directory(container: &Container<'_>, findings: &Findings) {
              until it is signed again"
         );
     }
+    hash
 }
 
 pub(crate) fn check_without_program(container: &Container<'_>, findings: &Findings) {
@@ -88,7 +102,7 @@ pub(crate) fn check_without_program(container: &Container<'_>, findings: &Findin
     }
 }
 
-pub(crate) fn check_hash(container: &Container<'_>, findings: &Findings) {
+pub(crate) fn check_hash(container: &Container<'_>, actual: Option<Digest>, findings: &Findings) {
     let Some(part) = container.part(FourCc::HASH) else { return };
     let Some(stored) = ShaderHash::parse(part.data()).ok().filter(|_| part.data().len() == 20)
     else {
@@ -99,17 +113,13 @@ pub(crate) fn check_hash(container: &Container<'_>, findings: &Findings) {
             part.data().len()
         );
     };
-    // A hash that covers the sources is of a module that need not be in the container.
-    if let (false, Ok(program)) = (stored.includes_source(), container.program()) {
-        let actual = ShaderHash::of_bitcode(program.bitcode()).digest;
-        if stored.digest != actual {
-            fail!(
-                findings,
-                ExtraHash,
-                "the HASH part holds {}, but the bitcode hashes to {actual}",
-                stored.digest
-            );
-        }
+    if let Some(actual) = actual.filter(|&actual| actual != stored.digest) {
+        fail!(
+            findings,
+            ExtraHash,
+            "the HASH part holds {}, but the bitcode hashes to {actual}",
+            stored.digest
+        );
     }
 }
 
