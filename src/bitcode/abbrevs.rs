@@ -109,15 +109,20 @@ abbrevs! {
     }
 }
 
-/// Whether the reader's block has the abbreviations that the fast routes of reading rely on.
-pub(crate) fn has_instructions(stream: &Reader<'_>, type_bits: u8) -> bool {
+/// The width of a type number, if the reader's block has the abbreviations that the fast routes of
+/// reading rely on.
+pub(crate) fn type_bits_of_instructions(stream: &Reader<'_>) -> Option<u8> {
     fn has<const N: usize>(stream: &Reader<'_>, (id, ops): (u32, [AbbrevOp; N])) -> bool {
         stream.abbrev(id) == Some(&ops)
     }
-    has(stream, load(type_bits))
+    let &[_, _, Fixed(bits), _] = stream.abbrev(cast(0).0)? else { return None };
+    let has_all = stream.abbrev_width() == FUNCTION_ID_WIDTH
+        && has(stream, load(bits))
         && has(stream, binary(0))
         && has(stream, binary_with_flags(0))
-        && has(stream, cast(type_bits))
+        && has(stream, cast(bits))
+        && has(stream, gep(bits));
+    has_all.then_some(bits)
 }
 
 // These are defined only when the metadata block has such a record, so their ids vary.

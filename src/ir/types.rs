@@ -243,14 +243,16 @@ impl Module {
 
     #[inline]
     fn look_up_type(&self, ty: Type<'_>) -> (u32, Option<TypeId>) {
-        let (interner, (first, list)) = (&self.types.interner, ty.split_parts());
-        if first.is_none()
-            && list.is_empty()
-            && let Some(index) = BUILTIN.iter().position(|&builtin| builtin == ty)
-        {
-            return (0, Some(TypeId::new(index)));
-        }
-        let hash = interner.hash(ty);
+        let interner = &self.types.interner;
+        let hash = match ty {
+            Type::Pointer { pointee, address_space } => interner.hash((pointee, address_space)),
+            Type::Function { result, params, .. } => interner.hash((result, params)),
+            Type::Array { .. } | Type::Vector { .. } | Type::Struct { .. } => interner.hash(ty),
+            _ => match BUILTIN.iter().position(|&builtin| builtin == ty) {
+                Some(index) => return (0, Some(TypeId::new(index))),
+                None => interner.hash(ty),
+            },
+        };
         (hash, interner.find(hash, |index| self.ty(TypeId::new(index)) == ty).map(TypeId::new))
     }
 

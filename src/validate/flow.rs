@@ -11,16 +11,20 @@ use crate::findings::{Place, fail};
 pub(crate) struct Flow<'a> {
     module: &'a Module,
     function: FunctionId,
+    known: Option<&'a Cfg>,
     cfg: OnceCell<Cfg>,
 }
 
 impl<'a> Flow<'a> {
-    pub(crate) fn new(module: &'a Module, function: FunctionId) -> Self {
-        Self { module, function, cfg: OnceCell::new() }
+    /// `known` is the graph of some function of the module.
+    pub(crate) fn new(module: &'a Module, function: FunctionId, known: Option<&'a Cfg>) -> Self {
+        let known =
+            known.filter(|cfg| cfg.blocks().first().copied() == module.entry_block(function));
+        Self { module, function, known, cfg: OnceCell::new() }
     }
 
     pub(crate) fn cfg(&self) -> &Cfg {
-        self.cfg.get_or_init(|| Cfg::new(self.module, self.function))
+        self.known.unwrap_or_else(|| self.cfg.get_or_init(|| Cfg::new(self.module, self.function)))
     }
 
     /// Whether `first` has run whenever `second` runs.

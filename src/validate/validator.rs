@@ -20,7 +20,8 @@ pub struct Validator {
     verifier: Verifier,
     module: Module,
     reflection: container::Reflection,
-    debug_module: Module,
+    /// Few shaders have one.
+    debug_module: Option<Box<Module>>,
 }
 
 impl Validator {
@@ -57,7 +58,11 @@ impl Validator {
                 Err(error) => fail!(findings, ContainerContentInvalid, "{error}"),
             }
         }
-        render::report(findings, &self.module, has_debug_module.then_some(&self.debug_module))
+        render::report(
+            findings,
+            &self.module,
+            self.debug_module.as_deref().filter(|_| has_debug_module),
+        )
     }
 
     /// Says whether `debug_module` ends up holding the debug module.
@@ -84,7 +89,7 @@ impl Validator {
         }
 
         let Some(debug) = container.part(FourCc::ILDB) else { return false };
-        let read = read_part(&mut self.reader, debug, &mut self.debug_module);
+        let read = read_part(&mut self.reader, debug, self.debug_module.get_or_insert_default());
         read.map_err(|(rule, cause)| findings.add(rule, Place::Shader, format_args!("{cause}")))
             .is_ok()
     }
@@ -115,7 +120,7 @@ impl Validator {
         let cx = &Context::new(module, &metadata, findings);
 
         resources::check(cx);
-        let mut code = code::check(cx);
+        let mut code = code::check(cx, self.verifier.last_cfg());
         let graph = CallGraph::new(std::mem::take(&mut code.calls));
         call_graph::check(cx, &graph, &code.control_point_loads);
         functions::check(cx, &code);

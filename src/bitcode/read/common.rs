@@ -1,9 +1,9 @@
-//! Fast routes for the instructions that make up nearly all of a shader, as DXC writes them.
+//! Fast routes for the instructions that make up nearly all of a shader, as DXC and Mesa write them.
 //!
 //! Operands go from the bits straight into the IR. Any other form, a forward reference and every
 //! error are left to the general route in `instructions.rs`, which reads the record again.
 
-use dxil_bitstream::{Cursor, Reader, Window};
+use dxil_bitstream::{Cursor, Window};
 use dxil_ir::*;
 
 use super::Tables;
@@ -42,14 +42,6 @@ impl PlainCallee {
     }
 }
 
-/// The width of a type number, if the function block that was just entered has DXC's abbreviations.
-pub(super) fn usual_type_bits(stream: &Reader<'_>, types: usize) -> Option<u32> {
-    let bits = abbrevs::bits(types);
-    let is_usual =
-        stream.abbrev_width() == FUNCTION_ID_WIDTH && abbrevs::has_instructions(stream, bits);
-    (is_usual && bits < 32).then_some(bits.into())
-}
-
 /// Reads up to `room` instructions, and returns the place of the first record that it could not.
 #[inline(never)]
 pub(super) fn read_run<'a>(
@@ -58,7 +50,7 @@ pub(super) fn read_run<'a>(
     tables: &mut Tables,
     progress: &mut Progress,
     room: &mut usize,
-    type_bits: u32,
+    type_bits: u8,
 ) -> Cursor<'a> {
     while let Some(&block) = tables.blocks.get(progress.blocks_ended)
         && *room > 0
@@ -83,12 +75,16 @@ fn read(
     tables: &mut Tables,
     progress: &mut Progress,
     block: BlockId,
-    type_bits: u32,
+    type_bits: u8,
 ) -> Option<(InstId, TypeId)> {
     const BINARY: u32 = abbrevs::binary(0).0;
     const BINARY_WITH_FLAGS: u32 = abbrevs::binary_with_flags(0).0;
     const CAST: u32 = abbrevs::cast(0).0;
+    const GEP: u32 = abbrevs::gep(0).0;
     const LOAD: u32 = abbrevs::load(0).0;
+    // Most codes take one chunk and the count another. These take both.
+    const CALL: (u32, u32) = (inst::CALL % 32 + 32, inst::CALL / 32);
+    const STORE: (u32, u32) = (inst::STORE % 32 + 32, inst::STORE / 32);
 
     let mut bits = cursor.window()?;
     macro_rules! take {
@@ -99,7 +95,8 @@ fn read(
             at(&tables.blocks, bits.vbr6()?.into())?
         };
         (type) => {
-            at(&tables.types, bits.fixed(type_bits).into())??
+            // Mesa gives types 32 bits, which is more than a window hands out.
+            at(&tables.types, (type_bits < 32).then(|| bits.fixed(type_bits.into()))?.into())??
         };
     }
     macro_rules! append {
@@ -127,10 +124,23 @@ fn read(
             (module.pointee(module.type_of(pointer))? == ty).then_some(())?;
             append!(Inst::Load { pointer, access: access(align, bits.fixed(1))? })
         }
+        GEP => {
+            let (in_bounds, ty) = (bits.fixed(1) != 0, take!(type));
+            (bits.fixed(6) == 3).then_some(())?;
+            bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+            let (pointer, indices) = (take!(value), &[take!(value), take!(value)]);
+            (module.pointee(module.type_of(pointer))? == ty).then_some(())?;
+            append!(Inst::GetElementPtr { in_bounds, pointer, indices })
+        }
         UNABBREVIATED => match (bits.fixed(6), bits.chunk(6)?) {
-            // The code of a call takes both chunks.
-            (low, high) if (low, high) == (inst::CALL % 32 + 32, inst::CALL / 32) => {
-                read_call(cursor, bits, module, tables, block)
+            CALL => read_call(cursor, bits, module, tables, block),
+            STORE if bits.fixed(6) == 4 => {
+                bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+                append!(Inst::Store {
+                    pointer: take!(value),
+                    value: take!(value),
+                    access: access(bits.chunk(6)?, bits.chunk(6)?)?,
+                })
             }
             (inst::EXTRACT_VALUE, 2) => {
                 append!(Inst::ExtractValue { aggregate: take!(value), indices: &[bits.chunk(6)?] })

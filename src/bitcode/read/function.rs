@@ -6,6 +6,7 @@ use dxil_ir::{DebugLoc, FunctionId, TypeId};
 use super::Decoder;
 use super::common::{self, Progress};
 use super::fields::{Fields, narrow};
+use crate::abbrevs;
 use crate::codes::{block, inst};
 use crate::error::{Result, ensure, error};
 
@@ -88,7 +89,7 @@ impl Decoder<'_> {
 
     fn read_body(&mut self, record: &mut Record, function: FunctionId) -> Result<()> {
         let (mut progress, mut last_loc) = (Progress::default(), None);
-        let type_bits = common::usual_type_bits(&self.stream, self.tables.types.len());
+        let type_bits = abbrevs::type_bits_of_instructions(&self.stream);
         let first_inst = self.module.inst_table_len();
         let (mut has_names, mut has_attachments) = (false, false);
         loop {

@@ -110,6 +110,12 @@ impl Verifier {
         Pass { module, state: self, place: Defect::default() }.run();
         &self.defects
     }
+
+    /// For the validator: the graph of the last function with a body, if the module had no defect.
+    #[doc(hidden)]
+    pub fn last_cfg(&self) -> Option<&Cfg> {
+        self.defects.is_empty().then_some(&self.cfg)
+    }
 }
 
 impl Module {
@@ -217,6 +223,7 @@ impl Pass<'_> {
     fn find_faulty_constants(&mut self) {
         let module = self.module;
         self.state.constant_faults.clear();
+        self.state.constant_faults.reserve(module.constants().len());
         self.state.has_faulty_constants = false;
         for id in module.constants() {
             let fault = match module.constant(id) {

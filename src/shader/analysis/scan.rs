@@ -72,39 +72,30 @@ impl<'a> Scanner<'a> {
         let module = self.module;
         let mut needs = Requirements { flags: self.initial, ..Requirements::NONE };
         let library = self.metadata.is_library();
-        for item in module.blocks(function).flat_map(|block| module.inst_refs(block)) {
-            let inst = item.id();
-            // The commonest instructions have no flags but their result type's.
-            if !library
-                && matches!(
-                    item.inst(),
-                    Inst::Binary { .. } | Inst::ExtractValue { .. } | Inst::Phi { .. }
-                )
-                && self.type_flags[item.ty().index()].is_empty()
-            {
-                continue;
-            }
-            match module.as_call(inst) {
-                None => needs.flags |= self.plain_flags(inst),
-                Some((callee, args)) if self.is_operation[callee.index()] => {
-                    if library {
-                        self.note_mentions(args, function);
+        for block in module.blocks(function) {
+            for inst in module.inst_refs(block) {
+                let mut mentioned = inst.operands();
+                match inst.inst() {
+                    Inst::Call { callee, args, .. } if let Some(callee) = callee.as_function() => {
+                        if self.is_operation[callee.index()] {
+                            self.add_operation(inst.id(), (function, callee), args, &mut needs);
+                            mentioned = args;
+                        } else if !module.is_declaration(callee) {
+                            self.calls.push((callee, function));
+                        }
                     }
-                    let opcode = args.first().and_then(|opcode| opcode.as_const());
-                    let slot = opcode.map(|opcode| opcode.index());
-                    if slot.is_none_or(|slot| self.settled[slot] != Some((function, callee)))
-                        && self.add_call(inst, &mut needs)
-                        && let Some(slot) = slot
-                    {
-                        self.settled[slot] = Some((function, callee));
-                    }
-                    continue;
+                    // The commonest instructions have no flags but their result type's.
+                    Inst::Binary { .. }
+                    | Inst::ExtractValue { .. }
+                    | Inst::Phi { .. }
+                    | Inst::Br { .. }
+                    | Inst::CondBr { .. }
+                        if self.type_flags[inst.ty().index()].is_empty() => {}
+                    _ => needs.flags |= self.plain_flags(inst.id()),
                 }
-                Some((callee, _)) if module.is_declaration(callee) => {}
-                Some((callee, _)) => self.calls.push((callee, function)),
-            }
-            if library {
-                self.note_mentions(module.operands(inst), function);
+                if library {
+                    self.note_mentions(mentioned, function);
+                }
             }
         }
         if let Some(entry) = entry {
@@ -112,6 +103,24 @@ impl<'a> Scanner<'a> {
         }
         needs.flags -= self.unknown_flags();
         needs
+    }
+
+    /// `ends` are the caller and the callee.
+    #[inline(always)]
+    fn add_operation(
+        &mut self,
+        inst: InstId,
+        ends: (FunctionId, FunctionId),
+        args: &[Value],
+        needs: &mut Requirements,
+    ) {
+        let slot = args.first().and_then(|opcode| opcode.as_const()).map(|opcode| opcode.index());
+        if slot.is_none_or(|slot| self.settled[slot] != Some(ends))
+            && self.add_call(inst, needs)
+            && let Some(slot) = slot
+        {
+            self.settled[slot] = Some(ends);
+        }
     }
 
     /// The flags that this module may not have, or that its validator does not set.
@@ -129,14 +138,14 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn type_flags(&self, inst: InstId) -> F {
-        let of = |value: Value| self.type_flags[self.module.type_of(value).index()];
-        self.module
-            .operands(inst)
-            .iter()
-            .fold(of(inst.into()), |flags, &operand| flags | of(operand))
+        let mut flags = self.type_flags[self.module.type_of(inst).index()];
+        for &operand in self.module.operands(inst) {
+            flags |= self.type_flags[self.module.type_of(operand).index()];
+        }
+        flags
     }
 
-    #[inline]
+    #[inline(never)]
     fn plain_flags(&self, inst: InstId) -> F {
         use CastOp::{FpToSi, FpToUi, SiToFp, UiToFp};
         let types = self.type_flags(inst);
@@ -168,6 +177,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Adds what a call of a `dx.op` function needs. Says whether other arguments would add the same.
+    #[inline(never)]
     fn add_call(&mut self, inst: InstId, needs: &mut Requirements) -> bool {
         let types = self.type_flags(inst);
         needs.flags |= types;

@@ -12,21 +12,26 @@ use crate::findings::fail;
 use crate::types::{address_space, is_struct, without_arrays};
 
 impl Walker<'_> {
-    /// A quick test that passes most arithmetic.
+    /// A quick test that passes most arithmetic and branches.
     #[inline(always)]
     pub(super) fn has_no_rules(&self, inst: InstRef<'_>, operation: Inst<'_>) -> bool {
         let is_plain = |value| self.is_plain[value];
-        is_plain_type(inst.ty())
-            && match operation {
-                Inst::Binary { op: BinOp::SDiv | BinOp::UDiv, .. } => false,
-                Inst::Binary { lhs, rhs, .. } | Inst::Compare { lhs, rhs, .. } => {
-                    is_plain(lhs) && is_plain(rhs)
-                }
-                Inst::Select { .. } | Inst::Phi { .. } => {
-                    inst.operands().iter().copied().all(is_plain)
-                }
-                _ => false,
+        let has_plain_operands = match operation {
+            Inst::Br { .. } => return true,
+            Inst::CondBr { condition, .. } => return is_plain(condition),
+            Inst::Binary { op: BinOp::SDiv | BinOp::UDiv, .. }
+            | Inst::Cast { op: CastOp::BitCast, .. } => false,
+            Inst::Binary { lhs, rhs, .. } | Inst::Compare { lhs, rhs, .. } => {
+                is_plain(lhs) && is_plain(rhs)
             }
+            // A struct is plain only if it is the result of an operation.
+            Inst::Cast { value, .. } | Inst::ExtractValue { aggregate: value, .. } => {
+                is_plain(value)
+            }
+            Inst::Select { .. } | Inst::Phi { .. } => inst.operands().iter().copied().all(is_plain),
+            _ => false,
+        };
+        has_plain_operands && is_plain_type(inst.ty())
     }
 
     #[inline(never)]

@@ -13,7 +13,7 @@ mod signature_access;
 mod textures;
 
 use dxil_base::ShaderKind;
-use dxil_ir::{FunctionId, GlobalId, Inst, InstId, Module, TypeId, Value, ValueTable};
+use dxil_ir::{Cfg, FunctionId, GlobalId, Inst, InstId, Module, TypeId, Value, ValueTable};
 use dxil_ops::{DxStruct, Op};
 use hashbrown::{HashMap, HashSet};
 
@@ -63,7 +63,8 @@ struct Walker<'a> {
     ordered: Vec<(Op, InstId)>,
 }
 
-pub(crate) fn check(cx: &Context<'_>) -> CodeFacts {
+/// `known_cfg` is the graph of some function, which spares making it again.
+pub(crate) fn check(cx: &Context<'_>, known_cfg: Option<&Cfg>) -> CodeFacts {
     let module = cx.module;
     let facts = CodeFacts {
         called: vec![false; module.function_table_len()],
@@ -90,14 +91,14 @@ pub(crate) fn check(cx: &Context<'_>) -> CodeFacts {
     };
     for &function in module.functions().iter().filter(|&&function| !module.is_declaration(function))
     {
-        walker.check_body(function);
+        walker.check_body(function, known_cfg);
     }
     walker.resources.check_users(cx);
     walker.facts
 }
 
 impl Walker<'_> {
-    fn check_body(&mut self, function: FunctionId) {
+    fn check_body(&mut self, function: FunctionId, known_cfg: Option<&Cfg>) {
         let module = self.module;
         (self.function, self.stage) = (function, self.cx.stage_of(function));
         self.ordered.clear();
@@ -119,7 +120,7 @@ impl Walker<'_> {
                 }
             }
         }
-        let flow = flow::Flow::new(module, function);
+        let flow = flow::Flow::new(module, function, known_cfg);
         flow.check_loops(self.cx);
         self.check_mesh_calls(&flow);
         self.check_completed_records(&flow);
