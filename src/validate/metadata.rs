@@ -14,6 +14,7 @@ const SINGLE_WAVE_SIZE_TAG: u64 = 11;
 const WAVE_SIZE_RANGE_TAG: u64 = 23;
 
 /// Decodes the metadata. Without it, or in an unknown shader model, no other rule has a meaning.
+/// `None` always comes with an error, or the shader would pass unchecked.
 pub(crate) fn check(module: &Module, findings: &Findings) -> Option<DxilMetadata> {
     check_names(module, findings);
     let triple = &module.target().triple;
@@ -26,7 +27,8 @@ pub(crate) fn check(module: &Module, findings: &Findings) -> Option<DxilMetadata
             Target::TRIPLE
         );
     }
-    let profile = check_shader_model(module, findings);
+    let declared = declared_profile(module);
+    let profile = declared.and_then(|declared| check_shader_model(declared, findings));
     if let Some((ShaderKind::COMPUTE | ShaderKind::LIBRARY, model)) = profile {
         for &entry in module.named_nodes("dx.entryPoints").unwrap_or_default() {
             check_wave_size_tags(module, findings, model, entry);
@@ -35,10 +37,14 @@ pub(crate) fn check(module: &Module, findings: &Findings) -> Option<DxilMetadata
 
     let metadata = DxilMetadata::decode(module).inspect_err(|error| match error.kind() {
         ErrorKind::Missing => fail!(findings, MetaRequired, "{error}"),
-        ErrorKind::Value if profile.is_none() => {}
+        // An unknown profile has been reported.
+        ErrorKind::Value if declared.is_some() && profile.is_none() => {}
         _ => fail!(findings, MetaWellFormed, "{error}"),
     });
     let metadata = metadata.ok()?;
+    if declared.is_none() {
+        fail!(findings, MetaWellFormed, "!dx.shaderModel is not a name and two integers");
+    }
     for irregularity in metadata.irregularities().iter().filter(|found| !found.is_harmless()) {
         fail!(findings, MetaWellFormed, "{irregularity}");
     }
@@ -79,12 +85,20 @@ fn check_names(module: &Module, findings: &Findings) {
     }
 }
 
-/// The profile, if it is a released one. A node of the wrong shape is left to the decoder.
-fn check_shader_model(module: &Module, findings: &Findings) -> Option<(ShaderKind, ShaderModel)> {
+/// A profile's name, major and minor number.
+type Declared<'a> = (&'a [u8], u64, u64);
+
+fn declared_profile(module: &Module) -> Option<Declared<'_>> {
     let &[profile] = module.named_nodes("dx.shaderModel")? else { return None };
     let &[name, major, minor] = module.md_operands(profile) else { return None };
-    let (name, major, minor) =
-        (string(module, name)?, integer(module, major)?, integer(module, minor)?);
+    Some((string(module, name)?, integer(module, major)?, integer(module, minor)?))
+}
+
+/// The profile, if it is a released one.
+fn check_shader_model(
+    (name, major, minor): Declared<'_>,
+    findings: &Findings,
+) -> Option<(ShaderKind, ShaderModel)> {
     let model = ShaderModel::new(major as u32, minor as u32);
 
     let kind = str::from_utf8(name).ok().and_then(ShaderKind::from_profile).filter(|&kind| {

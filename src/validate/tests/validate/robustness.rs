@@ -131,6 +131,14 @@ fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
 }
 
 #[test]
+fn a_misshapen_profile_does_not_spare_the_shader_its_rules() {
+    for profile in [r#"!"xx", null"#, r#"!"xx", float 6.0"#, r#"!"vs", null"#, "null, i32 6"] {
+        let module = edited_module("vs_minimal.default.dxil", &[(r#"!"vs", i32 6"#, profile)]);
+        assert!(rules(&validate_module(&module)).contains(&Rule::MetaWellFormed), "{profile}");
+    }
+}
+
+#[test]
 fn a_long_recursion_is_found() {
     let chain = lines(5000, |n, next| {
         format!("define void @f{n}() {{\ncall void @f{}()\nret void\n}}", next % 5000)
