@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 use dxil_container::{Container, DigestState};
 use dxil_edit::patch::{Patch, Register};
-use dxil_edit::{Assembler, Editor, ErrorKind, Generator, ResourceDesc};
+use dxil_edit::{Assembler, Edited, Editor, ErrorKind, Generator, ResourceDesc};
 use dxil_ir::{Constant, Position};
 use dxil_ops::Op;
 
@@ -42,19 +42,24 @@ pub(crate) fn patch(input: &[u8]) -> Option<()> {
         assert_same_bytes(&after.bytes, &before, "a failed patch left a trace");
         return None;
     }
+    for patch in &patches {
+        if let Patch::Bind { to, .. } = patch {
+            let is_bound = editor.bindings().iter().any(|binding| binding.register == Some(*to));
+            assert!(is_bound, "{patch:?}");
+        }
+    }
     if choices.ratio(1, 4).ok()? {
         accepted(add_counter(&mut editor));
     }
-    let bindings = editor.bindings();
-    let patched = accepted(editor.finish())?.bytes;
+    let mut bindings = editor.bindings();
+    let Edited { bytes: patched, warnings, .. } = accepted(editor.finish())?;
+    // A library loses the resources that nothing uses, and says so.
+    bindings.retain(|binding| {
+        !warnings.contains(&format!("nothing uses {}, so it was removed", binding.name))
+    });
     assert_valid(&patched, "the patched shader");
     assert_eq!(Container::parse(&patched).unwrap().digest_state(), DigestState::Signed);
     assert_eq!(Editor::open(&patched).expect("the patched shader opens").bindings(), bindings);
-    for patch in &patches {
-        if let Patch::Bind { to, .. } = patch {
-            assert!(bindings.iter().any(|binding| binding.register == Some(*to)), "{patch:?}");
-        }
-    }
     Some(())
 }
 
