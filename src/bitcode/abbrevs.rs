@@ -1,7 +1,7 @@
 //! DXC's abbreviations. Each is stated once, and both defined and used from that statement.
 
 use dxil_bitstream::AbbrevOp::{self, Array, Char6, Fixed, Vbr};
-use dxil_bitstream::{BLOCKINFO, KnownBlock, Reader, SET_BLOCK_ID, Writer};
+use dxil_bitstream::{BLOCKINFO, KnownBlock, OpenBlock, Reader, SET_BLOCK_ID, Writer};
 
 use crate::codes::*;
 
@@ -11,7 +11,7 @@ const fn code(code: u32) -> AbbrevOp {
 
 /// Writing blocks with DXC's widths of abbreviation ids.
 pub(crate) trait Blocks {
-    fn open(&mut self, block: u32) -> KnownBlock<'_>;
+    fn open(&mut self, block: u32) -> OpenBlock;
 
     /// `block` must be the innermost one.
     fn inside(&mut self, block: u32) -> KnownBlock<'_>;
@@ -19,9 +19,8 @@ pub(crate) trait Blocks {
 
 impl Blocks for Writer {
     #[inline(always)]
-    fn open(&mut self, block: u32) -> KnownBlock<'_> {
-        self.enter_block(block, id_width(block));
-        self.inside(block)
+    fn open(&mut self, block: u32) -> OpenBlock {
+        OpenBlock::enter(self, block, id_width(block))
     }
 
     #[inline(always)]
@@ -30,7 +29,7 @@ impl Blocks for Writer {
     }
 }
 
-const fn id_width(block: u32) -> u32 {
+pub(crate) const fn id_width(block: u32) -> u32 {
     match block {
         BLOCKINFO => 2,
         block::TYPES | block::CONSTANTS | block::SYMBOLS | block::FUNCTION => 4,
@@ -39,12 +38,6 @@ const fn id_width(block: u32) -> u32 {
 }
 
 pub(crate) const FUNCTION_ID_WIDTH: u32 = id_width(block::FUNCTION);
-
-/// The id of a record without an abbreviation.
-pub(crate) const UNABBREVIATED: u32 = 3;
-
-/// The id of a block's first abbreviation.
-pub(crate) const FIRST_ID: u32 = 4;
 
 /// The number of bits that `value` takes.
 pub(crate) fn bits(value: usize) -> u8 {
@@ -147,41 +140,33 @@ pub(crate) fn global(ty: usize, align: usize, section: usize) -> [AbbrevOp; 7] {
 }
 
 pub(crate) fn write_blockinfo(out: &mut Writer, type_bits: u8) {
-    out.open(BLOCKINFO);
+    let blockinfo = out.open(BLOCKINFO);
     out.record(SET_BLOCK_ID, &[block::SYMBOLS]);
     define_symbols(out.inside(BLOCKINFO), 0);
     out.record(SET_BLOCK_ID, &[block::CONSTANTS]);
     define_constants(out.inside(BLOCKINFO), type_bits);
     out.record(SET_BLOCK_ID, &[block::FUNCTION]);
     define_instructions(out.inside(BLOCKINFO), type_bits);
-    out.end_block();
+    blockinfo.end(out);
 }
 
-/// `emit!(out, abbreviation, [operands] elements)` writes a record whose code is a literal.
+/// `emit!(out, abbreviation, [operands] elements)` writes a record whose code is a literal. The
+/// elements are an iterator. `emit!(out => method, …)` goes through another method of [`KnownBlock`].
 macro_rules! emit {
-    ($out:expr, $abbrev:expr, [$($operand:expr),*]) => {
-        emit!($out, $abbrev, [$($operand),*] &[] as &[u32])
+    ($out:expr $(=> $method:ident)?, $abbrev:expr, [$($operand:expr),*]) => {
+        emit!($out $(=> $method)?, $abbrev, [$($operand),*] core::iter::empty())
     };
-    ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
+    ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {
+        emit!($out => abbreviated, $abbrev, [$($operand),*] $elements)
+    };
+    ($out:expr => $method:ident, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
         let (id, ops) = $abbrev;
         let scalars = [$crate::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
-        $out.abbreviated(id, ops, scalars, $elements)
+        $out.$method(id, ops, scalars, $elements)
     }};
 }
 
-/// Like `emit!`, but gives `None` where that would take a slow route. Elements are an array.
-macro_rules! try_emit {
-    ($out:expr, $abbrev:expr, [$($operand:expr),*]) => {
-        try_emit!($out, $abbrev, [$($operand),*] [])
-    };
-    ($out:expr, $abbrev:expr, [$($operand:expr),*] $elements:expr) => {{
-        let (id, ops) = $abbrev;
-        let scalars = [$crate::abbrevs::literal(ops[0]) $(, u64::from($operand))*];
-        $out.try_abbreviated(id, ops, scalars, $elements)
-    }};
-}
-
-pub(crate) use {emit, try_emit};
+pub(crate) use emit;
 
 #[inline(always)]
 pub(crate) const fn literal(op: AbbrevOp) -> u64 {

@@ -1,12 +1,14 @@
 //! The records of LLVM's fourteen fixed metadata kinds. They are the same in every module, so
 //! they are encoded at compile time, and recognised as a whole.
 
+use dxil_bitstream::UNABBREVIATED;
 use dxil_ir::MdKind;
 
-use crate::abbrevs::UNABBREVIATED;
+use crate::abbrevs::id_width;
+use crate::codes::block;
 use crate::codes::metadata::KIND;
 
-pub(crate) const ID_WIDTH: u32 = 3;
+pub(crate) const ID_WIDTH: u32 = id_width(block::METADATA);
 const BYTES: usize = encode::<512>().1.div_ceil(8) as usize;
 
 /// The bytes, and how many of their bits count.

@@ -9,10 +9,10 @@ use crate::field::{Field, GROUP, MAX_WIDTH, OVERRUN, QUEUE, SMALL};
 use crate::pack;
 
 /// The most fields that are queued in one go.
-const MAX_RUN: usize = 128;
+pub(crate) const MAX_RUN: usize = 128;
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed: Default + core::ops::BitOr<Output = Self> {}
     impl Sealed for u8 {}
     impl Sealed for u32 {}
     impl Sealed for u64 {}
@@ -35,10 +35,12 @@ impl Operand for u64 {}
 /// assert_eq!(bits.into_bytes(), [0b0000_1101, 0b0000_0011]);
 /// ```
 #[derive(Clone, Debug)]
+// With the count before the queue, the optimiser sees that queueing does not overwrite it.
+#[repr(C)]
 pub struct BitWriter {
+    queued: usize,
     /// With room to fill up the last group.
     queue: [Field; QUEUE + GROUP],
-    queued: usize,
     /// Longer than what was packed, so that whole words can be stored.
     buffer: Vec<u8>,
     /// Where the stream starts and where the queue does, in bits from the start of the buffer.
@@ -130,7 +132,7 @@ impl BitWriter {
     pub fn vbr6_run<T: Operand>(&mut self, values: &[T]) {
         for run in values.chunks(MAX_RUN) {
             self.room(run.len());
-            if self.try_push([&[], &[]], run.iter().map(|&value| value.into())).is_none() {
+            if self.try_push([&[], &[]], run.iter().copied()).is_none() {
                 run.iter().for_each(|&value| self.vbr(value.into(), 6));
             }
         }
@@ -145,57 +147,55 @@ impl BitWriter {
     /// Queues the two lists of `head`, and then `numbers` in VBR6. It queues nothing if one of those
     /// is not [`SMALL`] or the queue is too full.
     #[inline(always)]
-    pub(crate) fn try_push(
+    pub(crate) fn try_push<T: Operand>(
         &mut self,
         head: [&[Field]; 2],
-        numbers: impl ExactSizeIterator<Item = u64>,
+        numbers: impl ExactSizeIterator<Item = T>,
     ) -> Option<()> {
-        let head_len = head[0].len() + head[1].len();
-        if self.queued > QUEUE - head_len {
+        self.try_push_each(head, numbers, Field::vbr6, SMALL)
+    }
+
+    /// Like [`try_push`](Self::try_push), for any numbers below `limit`, which is a power of two.
+    #[inline(always)]
+    pub(crate) fn try_push_each<T: Operand>(
+        &mut self,
+        head: [&[Field]; 2],
+        numbers: impl ExactSizeIterator<Item = T>,
+        field: impl Fn(u32) -> Field,
+        limit: u64,
+    ) -> Option<()> {
+        self.try_fill(
+            head,
+            numbers.len(),
+            #[inline(always)]
+            |room| {
+                let mut all = T::default();
+                for (slot, number) in room.iter_mut().zip(numbers) {
+                    (*slot, all) = (field(number.into() as u32), all | number);
+                }
+                all.into() < limit
+            },
+        )
+    }
+
+    /// Queues the two lists of `head`, and then `count` fields, unless `fill` gives up on making
+    /// them or the queue is too full.
+    #[inline(always)]
+    pub(crate) fn try_fill(
+        &mut self,
+        head: [&[Field]; 2],
+        count: usize,
+        fill: impl FnOnce(&mut [Field]) -> bool,
+    ) -> Option<()> {
+        let (queued, head_len) = (self.queued, head[0].len() + head[1].len());
+        if queued > QUEUE - head_len {
             return None;
         }
-        let mut room = &mut self.queue[self.queued..QUEUE];
+        let mut room = &mut self.queue[queued..QUEUE];
         for fields in head {
             room.split_off_mut(..fields.len())?.copy_from_slice(fields);
         }
-        let (count, mut all) = (numbers.len(), 0);
-        let room = room.get_mut(..count)?;
-        numbers.enumerate().for_each(
-            #[inline(always)]
-            |(index, number)| {
-                all |= number;
-                room[index] = Field::vbr6(number as u32);
-            },
-        );
-        (all < SMALL).then(|| self.queued += head_len + count)
-    }
-
-    /// Queues `width` bits of what `encode` makes of each value, `N` values to a field. Returns
-    /// whether they fit.
-    #[inline(always)]
-    pub(crate) fn fixed_run<const N: usize, T: Operand>(
-        &mut self,
-        values: &[T],
-        width: u32,
-        encode: impl Fn(u64) -> u64,
-    ) -> bool {
-        let mut all = 0;
-        let mut join = |group: &[T]| {
-            let bits = group.iter().rev().fold(0, |later, &value| {
-                all |= encode(value.into());
-                later << width | encode(value.into())
-            });
-            Field::fixed(bits as u32 % (1 << MAX_WIDTH), width * group.len() as u32)
-        };
-        let (groups, rest) = values.as_chunks::<N>();
-        for run in groups.chunks(MAX_RUN) {
-            self.room(run.len()).iter_mut().zip(run).for_each(|(slot, group)| *slot = join(group));
-            self.queued += run.len();
-        }
-        if !rest.is_empty() {
-            self.push(join(rest));
-        }
-        all >> width == 0
+        fill(room.get_mut(..count)?).then(|| self.queued = queued + head_len + count)
     }
 
     #[inline(always)]
@@ -206,7 +206,7 @@ impl BitWriter {
 
     /// The next `count` places in the queue.
     #[inline(always)]
-    fn room(&mut self, count: usize) -> &mut [Field] {
+    pub(crate) fn room(&mut self, count: usize) -> &mut [Field] {
         if self.queued > QUEUE - count {
             self.flush();
         }
@@ -233,6 +233,7 @@ impl BitWriter {
     }
 
     /// Writes up to 56 bits and then zeros up to a multiple of 32. Returns the position.
+    #[inline]
     pub(crate) fn align_after(&mut self, bits: u64, width: u32) -> u64 {
         self.flush();
         self.reserve(16);
@@ -242,6 +243,12 @@ impl BitWriter {
         let position = (self.packed + u64::from(width) - self.start).next_multiple_of(32);
         self.packed = self.start + position;
         position
+    }
+
+    /// Writes a word of zeros straight after [`align_after`](Self::align_after), which left one.
+    #[inline]
+    pub(crate) fn skip_word(&mut self) {
+        self.packed += 32;
     }
 
     /// Writes bytes. The position must have just been aligned.
@@ -262,6 +269,7 @@ impl BitWriter {
     }
 
     /// Overwrites the 32 packed bits that end at `position`, a byte boundary.
+    #[inline]
     pub(crate) fn patch_word_before(&mut self, position: u64, word: u32) {
         self.buffer[((self.start + position) / 8) as usize - 4..][..4]
             .copy_from_slice(&word.to_le_bytes());

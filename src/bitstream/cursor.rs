@@ -40,6 +40,12 @@ impl Cursor<'_> {
         (window.taken <= WINDOW_BITS).then(|| self.position += u64::from(window.taken))
     }
 
+    /// [Moves past](Self::advance) `window`, and gives the bits that follow.
+    #[inline(always)]
+    pub fn next_window(&mut self, window: Window) -> Option<Window> {
+        self.advance(window).and_then(|()| self.window())
+    }
+
     /// Moves past `len` bits if they are those of `bytes`, whose last byte may have zeros to spare.
     /// The cursor must be at the start of a byte.
     pub fn skip_bits(&mut self, bytes: &[u8], len: u64) -> Option<()> {

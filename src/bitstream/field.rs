@@ -40,6 +40,12 @@ impl Field {
         Self::fixed(spread((number % SMALL) as u32) | 0x82_0820, MAX_WIDTH)
     }
 
+    /// The bits below [`MAX_WIDTH`] and the width above them.
+    #[inline(always)]
+    pub(crate) const fn from_raw(raw: u32) -> Self {
+        Self(raw)
+    }
+
     /// The same bits as a fixed field. It has no branch, so that a loop of it is vectorised.
     #[inline(always)]
     fn encoded(self) -> Self {

@@ -1,11 +1,11 @@
 //! Writing in a block whose id width and abbreviations are known at compile time, so that nothing
 //! is looked up or interpreted.
 
-use core::iter::empty;
+use core::iter::{empty, once};
 
 use crate::field::{Field, MAX_WIDTH, SMALL};
 use crate::head::Head;
-use crate::{AbbrevOp, DEFINE_ABBREV, Operand, UNABBREVIATED, Writer, abbrev};
+use crate::{AbbrevOp, Operand, UNABBREVIATED, Writer, array};
 
 /// For the bitcode writer: a [`Writer`] that is told the width of ids and the abbreviations' fields.
 /// Only builds with debug assertions keep track of them, and check what they are told.
@@ -19,6 +19,37 @@ pub struct KnownBlock<'a> {
     id_width: u32,
 }
 
+/// For the bitcode writer: a block that was entered without the [`Writer`] keeping track of it.
+#[doc(hidden)]
+#[derive(Debug)]
+#[must_use = "a block must be ended"]
+pub struct OpenBlock {
+    start: u64,
+    outer_width: u32,
+}
+
+impl OpenBlock {
+    /// Enters a block whose ids take `id_width` bits, from 2 to 32.
+    #[inline(always)]
+    pub fn enter(writer: &mut Writer, id: u32, id_width: u32) -> Self {
+        let outer_width = writer.scopes.current.width;
+        let start = writer.stream.enter_block(outer_width, id, id_width);
+        if cfg!(debug_assertions) {
+            writer.scopes.enter(id, id_width, start);
+        }
+        writer.scopes.current.width = id_width;
+        Self { start, outer_width }
+    }
+
+    /// Ends the block, which must be the innermost one.
+    #[inline(always)]
+    pub fn end(self, writer: &mut Writer) {
+        writer.stream.end_block(writer.scopes.current.width, self.start);
+        debug_assert_eq!(writer.scopes.exit().map(|block| block.mark), Some(self.start));
+        writer.scopes.current.width = self.outer_width;
+    }
+}
+
 impl<'a> KnownBlock<'a> {
     /// The innermost block of `writer`, whose ids take `id_width` bits.
     #[inline(always)]
@@ -30,21 +61,8 @@ impl<'a> KnownBlock<'a> {
     /// Writes the definition of the abbreviation `id`.
     #[inline(always)]
     pub fn define(&mut self, id: u32, ops: &[AbbrevOp]) {
-        if cfg!(debug_assertions) {
-            assert_eq!(self.writer.register(ops), id);
-        }
-        // This comes before any call, so that it folds for an abbreviation that is a constant.
-        let (packed, stream) = (abbrev::packed_definition(ops), &mut self.writer.stream);
-        match packed {
-            Some((bits, width)) if width + self.id_width <= 64 => {
-                let bits = u64::from(DEFINE_ABBREV) | bits << self.id_width;
-                stream.bits.fixed(bits, width + self.id_width)
-            }
-            _ => {
-                stream.bits.fixed(DEFINE_ABBREV.into(), self.id_width);
-                stream.definition(ops)
-            }
-        }
+        debug_assert_eq!(self.writer.register(ops), id);
+        self.writer.stream.definition(self.id_width, ops);
     }
 
     /// Writes an unabbreviated record of a few operands.
@@ -63,15 +81,22 @@ impl<'a> KnownBlock<'a> {
         operands: [u32; N],
     ) -> Option<()> {
         let head = self.id_and_code(code)?.then_vbr6(N as u32)?;
-        self.writer.stream.bits.try_push([&[head], &small(operands)?], empty())
+        self.writer.stream.bits.try_push([&[head], &small(operands)?], empty::<u32>())
     }
 
     /// Writes an unabbreviated record of one operand, which is likely to be large.
     #[inline(always)]
     pub fn number_record(&mut self, code: u32, operand: u64) {
-        let bits = &mut self.writer.stream.bits;
-        bits.fixed(UNABBREVIATED.into(), self.id_width);
-        [code.into(), 1, operand].into_iter().for_each(|number| bits.vbr(number, 6));
+        if self.try_number_record(code, operand).is_none() {
+            self.writer.stream.record(self.id_width, code, &[], once(operand));
+        }
+    }
+
+    #[inline(always)]
+    fn try_number_record(&mut self, code: u32, operand: u64) -> Option<()> {
+        let head = [self.id_and_code(code)?.then_vbr6(1)?, Field::vbr6_start(operand)];
+        let rest = Some(operand / SMALL).filter(|&rest| rest > 0)?;
+        self.writer.stream.bits.try_push([&head, &[]], once(rest))
     }
 
     /// Writes an unabbreviated record whose operands are `first` and then `rest`.
@@ -96,7 +121,28 @@ impl<'a> KnownBlock<'a> {
         rest: impl ExactSizeIterator<Item: Operand>,
     ) -> Option<()> {
         let head = [self.id_and_code(code)?, Field::vbr6((N + rest.len()) as u32)];
-        self.writer.stream.bits.try_push([&head, &small(first)?], rest.map(Into::into))
+        self.writer.stream.bits.try_push([&head, &small(first)?], rest)
+    }
+
+    /// Like [`try_record`](Self::try_record), for one operand and then pairs of them.
+    #[inline(always)]
+    pub fn try_record_of_pairs(
+        &mut self,
+        code: u32,
+        first: u32,
+        pairs: impl ExactSizeIterator<Item = [u32; 2]>,
+    ) -> Option<()> {
+        let count = 2 * pairs.len();
+        let head = [self.id_and_code(code)?, Field::vbr6(1 + count as u32)];
+        self.writer.stream.bits.try_fill(
+            [&head, &small([first])?],
+            count,
+            #[inline(always)]
+            |room| {
+                let mut slots = room.as_chunks_mut().0.iter_mut().zip(pairs);
+                slots.all(|(slot, pair)| small(pair).map(|fields| *slot = fields).is_some())
+            },
+        )
     }
 
     #[inline(always)]
@@ -109,43 +155,79 @@ impl<'a> KnownBlock<'a> {
     /// Writes a record with an abbreviation that is a constant. `scalars` are the code and the
     /// operands of the scalar fields, and `elements` those of a closing array.
     #[inline(always)]
-    pub fn abbreviated<T: Operand, const OPS: usize, const SCALARS: usize>(
+    pub fn abbreviated<const OPS: usize, const SCALARS: usize>(
         &mut self,
         id: u32,
         ops: [AbbrevOp; OPS],
         scalars: [u64; SCALARS],
-        elements: &[T],
+        elements: impl ExactSizeIterator<Item = u32> + Clone,
     ) {
-        const { assert!(OPS == SCALARS || OPS == SCALARS + 2, "one value for each scalar field") };
-        debug_assert_eq!(self.writer.scopes.abbrev(id), Some(&ops[..]));
-        let (id, stream) = ((id, self.id_width), &mut self.writer.stream);
-        let head = Head::new(id, &ops, scalars, elements.len());
-        if head.fields().and_then(|fields| stream.bits.try_push([fields, &[]], empty())).is_none() {
-            stream.head(id, &{ ops }, &{ scalars }, elements.len());
-        }
-        match ops[SCALARS..] {
-            [AbbrevOp::Array, element] => stream.elements(element, elements),
-            [] if elements.is_empty() => {}
-            _ => stream.fail("the record does not have the abbreviation's fields"),
+        if self.try_abbreviated(id, ops, scalars, elements.clone()).is_none() {
+            let stream = &mut self.writer.stream;
+            let element = stream.head((id, self.id_width), &{ ops }, &{ scalars }, elements.len());
+            stream.each_scalar(element, elements);
         }
     }
 
-    /// The fast route of [`abbreviated`](Self::abbreviated), for no array or one of VBR6.
+    /// The fast route of [`abbreviated`](Self::abbreviated).
     #[inline(always)]
-    pub fn try_abbreviated<const OPS: usize, const SCALARS: usize, const N: usize>(
+    pub fn try_abbreviated<const OPS: usize, const SCALARS: usize>(
         &mut self,
         id: u32,
         ops: [AbbrevOp; OPS],
         scalars: [u64; SCALARS],
-        elements: [u32; N],
+        elements: impl ExactSizeIterator<Item = u32>,
     ) -> Option<()> {
+        let head = self.head(id, &ops, scalars, elements.len());
+        let (head, bits) = (head.fields()?, &mut self.writer.stream.bits);
+        match ops[SCALARS..] {
+            [] if elements.len() == 0 => bits.try_push([head, &[]], empty::<u32>()),
+            [AbbrevOp::Array, element] => array::try_numbers(bits, head, element, elements),
+            _ => None,
+        }
+    }
+
+    /// Like [`abbreviated`](Self::abbreviated), for an array of characters.
+    #[inline(always)]
+    pub fn text<const OPS: usize, const SCALARS: usize>(
+        &mut self,
+        id: u32,
+        ops: [AbbrevOp; OPS],
+        scalars: [u64; SCALARS],
+        text: &[u8],
+    ) {
+        if self.try_text(id, ops, scalars, text).is_none() {
+            let stream = &mut self.writer.stream;
+            let element = stream.head((id, self.id_width), &{ ops }, &{ scalars }, text.len());
+            stream.text(element, text);
+        }
+    }
+
+    /// The fast route of [`text`](Self::text), which also gives up on a character that does not fit.
+    #[inline(always)]
+    pub fn try_text<const OPS: usize, const SCALARS: usize>(
+        &mut self,
+        id: u32,
+        ops: [AbbrevOp; OPS],
+        scalars: [u64; SCALARS],
+        text: &[u8],
+    ) -> Option<()> {
+        let head = self.head(id, &ops, scalars, text.len());
+        let [AbbrevOp::Array, element] = ops[SCALARS..] else { return None };
+        array::try_text(&mut self.writer.stream.bits, head.fields()?, element, text)
+    }
+
+    #[inline(always)]
+    fn head<const OPS: usize, const SCALARS: usize>(
+        &self,
+        id: u32,
+        ops: &[AbbrevOp; OPS],
+        scalars: [u64; SCALARS],
+        elements: usize,
+    ) -> Head {
+        const { assert!(OPS == SCALARS || OPS == SCALARS + 2, "one value for each scalar field") };
         debug_assert_eq!(self.writer.scopes.abbrev(id), Some(&ops[..]));
-        debug_assert!(matches!(
-            (&ops[SCALARS..], N),
-            ([], 0) | ([AbbrevOp::Array, AbbrevOp::Vbr(6)], _)
-        ));
-        let head = Head::new((id, self.id_width), &ops, scalars, N);
-        self.writer.stream.bits.try_push([head.fields()?, &small(elements)?], empty())
+        Head::new((id, self.id_width), ops, scalars, elements)
     }
 
     /// Writes a record with an abbreviation that is chosen at run time.

@@ -27,6 +27,7 @@
 extern crate alloc;
 
 mod abbrev;
+mod array;
 mod bit_reader;
 mod bit_writer;
 mod cursor;
@@ -50,7 +51,7 @@ pub use error::Error;
 use field::pack;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use kernel::pack;
-pub use known::KnownBlock;
+pub use known::{KnownBlock, OpenBlock};
 pub use reader::{Entry, Reader};
 pub use record::Record;
 pub use writer::Writer;
@@ -64,5 +65,9 @@ pub const SET_BLOCK_ID: u32 = 1;
 const END_BLOCK: u32 = 0;
 const ENTER_BLOCK: u32 = 1;
 const DEFINE_ABBREV: u32 = 2;
-const UNABBREVIATED: u32 = 3;
-const FIRST_ABBREV: u32 = 4;
+
+/// The abbreviation id of a record that has no abbreviation.
+pub const UNABBREVIATED: u32 = 3;
+
+/// The id of a block's first abbreviation.
+pub const FIRST_ABBREV: u32 = 4;

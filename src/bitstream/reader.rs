@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
             let (code, len) = (bits.vbr6()?, bits.chunk(6)? as usize);
             for slot in &mut slots[..len] {
                 if bits.is_running_out() {
-                    bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+                    bits = cursor.next_window(bits)?;
                 }
                 *slot = bits.vbr6()?.into();
             }

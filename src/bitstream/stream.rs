@@ -1,7 +1,11 @@
 //! Writing the fields of records, whatever block they are in.
 
+use crate::DEFINE_ABBREV;
 use crate::abbrev::CHAR6_CODES;
-use crate::{AbbrevOp, BitWriter, Error, Operand, UNABBREVIATED};
+use crate::bit_writer::MAX_RUN;
+use crate::{
+    AbbrevOp, BitWriter, END_BLOCK, ENTER_BLOCK, Error, Operand, UNABBREVIATED, abbrev, array,
+};
 
 /// The bits, and the first misuse.
 #[derive(Clone, Debug, Default)]
@@ -16,9 +20,45 @@ impl Stream {
         self.error.get_or_insert_with(|| Error::new(self.bits.position(), cause));
     }
 
-    /// Writes what follows the id in an abbreviation's definition.
+    /// Writes the start of a block, and returns the position of its contents.
+    #[inline(always)]
+    pub(crate) fn enter_block(&mut self, outer_width: u32, id: u32, id_width: u32) -> u64 {
+        let (bits, head) = (&mut self.bits, u64::from(ENTER_BLOCK));
+        let length_position = if id < 128 && id_width < 8 {
+            bits.align_after(head | u64::from(id | id_width << 8) << outer_width, outer_width + 12)
+        } else {
+            bits.fixed(head, outer_width);
+            bits.vbr(id.into(), 8);
+            bits.vbr(id_width.into(), 4);
+            bits.align_after(0, 0)
+        };
+        bits.skip_word();
+        length_position + 32
+    }
+
+    /// Writes the end and the length of the block whose contents are at `start`.
+    pub(crate) fn end_block(&mut self, id_width: u32, start: u64) {
+        let end = self.bits.align_after(END_BLOCK.into(), id_width);
+        match u32::try_from((end - start) / 32) {
+            Ok(words) => self.bits.patch_word_before(start, words),
+            Err(_) => self.fail("a block is longer than 16 GiB"),
+        }
+    }
+
+    /// Writes an abbreviation's definition. For one that is a constant, it folds to a few stores.
+    #[inline(always)]
+    pub(crate) fn definition(&mut self, id_width: u32, ops: &[AbbrevOp]) {
+        match abbrev::packed_definition(ops) {
+            Some((bits, width)) if width + id_width <= 64 => {
+                self.bits.fixed(u64::from(DEFINE_ABBREV) | bits << id_width, width + id_width)
+            }
+            _ => self.long_definition(id_width, ops),
+        }
+    }
+
     #[inline(never)]
-    pub(crate) fn definition(&mut self, ops: &[AbbrevOp]) {
+    fn long_definition(&mut self, id_width: u32, ops: &[AbbrevOp]) {
+        self.bits.fixed(DEFINE_ABBREV.into(), id_width);
         self.bits.vbr(ops.len() as u64, 5);
         for (tag, tag_width, value, chunk_width) in ops.iter().map(|op| op.definition()) {
             self.bits.fixed(tag, tag_width);
@@ -35,13 +75,17 @@ impl Stream {
         id_width: u32,
         code: u32,
         first: &[u32],
-        rest: impl ExactSizeIterator<Item: Operand>,
+        rest: impl ExactSizeIterator<Item: Operand> + Clone,
     ) {
+        // The usual reason to come here is a full queue.
+        self.bits.room(MAX_RUN);
         self.bits.fixed(UNABBREVIATED.into(), id_width);
         self.bits.vbr(code.into(), 6);
         self.bits.vbr((first.len() + rest.len()) as u64, 6);
         first.iter().for_each(|&operand| self.bits.vbr(operand.into(), 6));
-        rest.for_each(|operand| self.bits.vbr(operand.into(), 6));
+        if self.bits.try_push([&[], &[]], rest.clone()).is_none() {
+            rest.for_each(|operand| self.bits.vbr(operand.into(), 6));
+        }
     }
 
     /// Writes any abbreviated record. `id` comes with its width.
@@ -75,14 +119,26 @@ impl Stream {
         }
     }
 
-    /// Writes all of an abbreviated record but the `len` elements of its array.
+    /// Writes all of an abbreviated record but the `len` elements of its array, whose field it
+    /// returns. Without an array, that is one which no value fits.
     #[inline(never)]
-    pub(crate) fn head(&mut self, id: (u32, u32), ops: &[AbbrevOp], values: &[u64], len: usize) {
-        self.scalar(AbbrevOp::Fixed(id.1 as u8), id.0.into());
-        ops.iter().zip(values).for_each(|(&op, &value)| self.scalar(op, value));
-        if ops.len() > values.len() {
-            self.bits.vbr(len as u64, 6);
-        }
+    pub(crate) fn head(
+        &mut self,
+        (id, id_width): (u32, u32),
+        ops: &[AbbrevOp],
+        scalars: &[u64],
+        len: usize,
+    ) -> AbbrevOp {
+        self.scalar(AbbrevOp::Fixed(id_width as u8), id.into());
+        ops.iter().zip(scalars).for_each(|(&op, &value)| self.scalar(op, value));
+        let [AbbrevOp::Array, element] = ops[scalars.len()..] else { return AbbrevOp::Array };
+        self.bits.vbr(len as u64, 6);
+        element
+    }
+
+    #[inline(never)]
+    pub(crate) fn each_scalar(&mut self, op: AbbrevOp, values: impl Iterator<Item: Operand>) {
+        values.for_each(|value| self.scalar(op, value.into()));
     }
 
     #[inline]
@@ -99,22 +155,28 @@ impl Stream {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn elements<T: Operand>(&mut self, element: AbbrevOp, values: &[T]) {
-        let same = |value| value;
-        let fits = match element {
-            AbbrevOp::Vbr(6) => return self.bits.vbr6_run(values),
-            AbbrevOp::Char6 => self.bits.fixed_run::<4, T>(values, 6, char6),
-            AbbrevOp::Fixed(8) if size_of::<T>() == 1 => {
-                self.bits.fixed_run::<3, T>(values, 8, same)
+    fn elements<T: Operand>(&mut self, element: AbbrevOp, values: &[T]) {
+        self.in_runs(element, values, |bits, run| {
+            array::try_numbers(bits, &[], element, run.iter().copied())
+        });
+    }
+
+    #[inline(never)]
+    pub(crate) fn text(&mut self, element: AbbrevOp, text: &[u8]) {
+        self.in_runs(element, text, |bits, run| array::try_text(bits, &[], element, run));
+    }
+
+    fn in_runs<T: Operand>(
+        &mut self,
+        element: AbbrevOp,
+        values: &[T],
+        fast_route: impl Fn(&mut BitWriter, &[T]) -> Option<()>,
+    ) {
+        for run in values.chunks(MAX_RUN) {
+            self.bits.room(run.len());
+            if fast_route(&mut self.bits, run).is_none() {
+                self.each_scalar(element, run.iter().copied());
             }
-            AbbrevOp::Fixed(width @ 1..=24) => {
-                self.bits.fixed_run::<1, T>(values, width.into(), same)
-            }
-            _ => return values.iter().for_each(|&value| self.scalar(element, value.into())),
-        };
-        if !fits {
-            self.fail("an element does not fit its array's field");
         }
     }
 

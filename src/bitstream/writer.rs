@@ -4,9 +4,7 @@ use crate::error::Result;
 use crate::field::{Field, MAX_WIDTH, SMALL};
 use crate::scopes::Scopes;
 use crate::stream::Stream;
-use crate::{
-    AbbrevOp, BitWriter, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, Operand, UNABBREVIATED, abbrev,
-};
+use crate::{AbbrevOp, BitWriter, Operand, UNABBREVIATED, abbrev};
 
 /// Writes blocks, abbreviations and records.
 ///
@@ -65,36 +63,22 @@ impl Writer {
         if !(2..=32).contains(&abbrev_width) {
             self.stream.fail("abbreviation ids take 2 to 32 bits");
         }
-        let bits = &mut self.stream.bits;
-        let (head, id_width) = (u64::from(ENTER_BLOCK), self.scopes.current.width);
-        let length_position = if id < 128 && abbrev_width < 8 {
-            bits.align_after(head | u64::from(id | abbrev_width << 8) << id_width, id_width + 12)
-        } else {
-            bits.fixed(head, id_width);
-            bits.vbr(id.into(), 8);
-            bits.vbr(abbrev_width.into(), 4);
-            bits.align_after(0, 0)
-        };
-        bits.aligned_bytes(&[0; 4]);
-        self.scopes.enter(id, abbrev_width.clamp(2, 32), length_position + 32);
+        let start = self.stream.enter_block(self.scopes.current.width, id, abbrev_width);
+        self.scopes.enter(id, abbrev_width.clamp(2, 32), start);
     }
 
     /// Closes the innermost block and fills in its length.
     pub fn end_block(&mut self) {
-        let Some(block) = self.scopes.exit() else { return self.stream.fail("no block is open") };
-        let bits = &mut self.stream.bits;
-        let end = bits.align_after(END_BLOCK.into(), block.width);
-        match u32::try_from((end - block.mark) / 32) {
-            Ok(words) => bits.patch_word_before(block.mark, words),
-            Err(_) => self.stream.fail("a block is longer than 16 GiB"),
+        match self.scopes.exit() {
+            Some(block) => self.stream.end_block(block.width, block.mark),
+            None => self.stream.fail("no block is open"),
         }
     }
 
     /// Defines an abbreviation and returns its id. Inside BLOCKINFO it goes to the block that the
     /// last [`SET_BLOCK_ID`](crate::SET_BLOCK_ID) record selected.
     pub fn define_abbrev(&mut self, ops: &[AbbrevOp]) -> u32 {
-        self.stream.bits.fixed(DEFINE_ABBREV.into(), self.scopes.current.width);
-        self.stream.definition(ops);
+        self.stream.definition(self.scopes.current.width, ops);
         self.register(ops)
     }
 
@@ -113,7 +97,7 @@ impl Writer {
     pub fn record<T: Operand>(&mut self, code: u32, operands: &[T]) {
         self.note_blockinfo(code, operands);
         let (id_width, count) = (self.scopes.current.width, operands.len());
-        let numbers = operands.iter().map(|&operand| operand.into());
+        let numbers = operands.iter().copied();
         let head =
             [Field::fixed(UNABBREVIATED, id_width), Field::vbr6(code), Field::vbr6(count as u32)];
         let is_small = id_width <= MAX_WIDTH && u64::from(code) < SMALL;

@@ -1,6 +1,7 @@
 //! The order of blocks in functions and of instructions in blocks, as index-linked lists.
 
-use core::iter::successors;
+use core::iter::{from_fn, successors};
+use core::ops::Range;
 
 use crate::error::{Result, ensure, error};
 use crate::globals::Argument;
@@ -36,6 +37,8 @@ pub(crate) struct Block {
     pub(crate) first: Option<InstId>,
     last: Option<InstId>,
     pub(crate) name: Span,
+    /// Whether its instructions may not all be [neighbours](Module::are_neighbours).
+    is_scattered: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -176,6 +179,50 @@ impl Module {
         self.blocks(function).flat_map(|block| self.insts(block))
     }
 
+    /// For the bitcode writer: the indices of a function's instructions, in order, as runs of
+    /// neighbours. Until it is edited, a function is one run.
+    #[doc(hidden)]
+    #[inline]
+    pub fn inst_runs(&self, function: FunctionId) -> impl Iterator<Item = Range<usize>> {
+        let mut blocks = self.blocks(function).map(|id| &self.blocks[id.index()]);
+        // A piece is the ends of a whole block, or one instruction of a scattered one twice.
+        let mut next_block = move || {
+            blocks.find_map(|block| {
+                block.first.zip(if block.is_scattered { block.first } else { block.last })
+            })
+        };
+        let mut piece = next_block();
+        from_fn(move || {
+            let start = piece?.0.index();
+            loop {
+                let (first, last) = piece?;
+                debug_assert!((first.index()..last.index()).all(|index| {
+                    let inst = InstId::new(index);
+                    self.next_inst(inst).is_some_and(|next| self.are_neighbours(inst, next))
+                }));
+                piece = self.next_inst(last).map(|next| (next, next)).or_else(&mut next_block);
+                if !piece.is_some_and(|(next, _)| self.are_neighbours(last, next)) {
+                    return Some(start..last.index() + 1);
+                }
+            }
+        })
+    }
+
+    /// Whether `second` and its operands are stored straight after `first` and its operands.
+    #[inline(always)]
+    fn are_neighbours(&self, first: InstId, second: InstId) -> bool {
+        let operands = |inst: InstId| self.insts[inst.index()].operation.values.range();
+        first.index() + 1 == second.index() && operands(first).end == operands(second).start
+    }
+
+    /// Notes that the operands of an instruction have moved, or changed in number.
+    pub(crate) fn operands_moved(&mut self, inst: InstId) {
+        self.edited();
+        if let Some(block) = self.inst_block(inst) {
+            self.blocks[block.index()].is_scattered = true;
+        }
+    }
+
     /// A block's last instruction, if it is a terminator.
     #[inline]
     pub fn terminator(&self, block: BlockId) -> Option<InstId> {
@@ -220,6 +267,7 @@ impl Module {
         self.edited();
         if let Some(block) = core::mem::take(&mut self.insts[inst.index()].links).block {
             let block = &mut self.blocks[block.index()];
+            block.is_scattered |= prev.is_some() && next.is_some();
             *prev.map_or(&mut block.first, |prev| &mut self.insts[prev.index()].links.next) = next;
             *next.map_or(&mut block.last, |next| &mut self.insts[next.index()].links.prev) = prev;
         }
@@ -267,13 +315,24 @@ impl Module {
         self.link_neighbours(inst, links);
     }
 
-    /// Makes `inst` the last of `block`, and returns the links that it must get.
+    /// Makes a new instruction, whose operands are at `operands`, the last of `block`. Returns the
+    /// links that it must get.
     #[inline(always)]
-    pub(crate) fn link_to_end(&mut self, inst: InstId, block: BlockId) -> Links {
+    pub(crate) fn link_to_end(&mut self, inst: InstId, operands: Span, block: BlockId) -> Links {
         self.edited();
         let ends = &mut self.blocks[block.index()];
         let prev = ends.last.replace(inst);
-        *prev.map_or(&mut ends.first, |prev| &mut self.insts[prev.index()].links.next) = Some(inst);
+        if let Some(prev) = prev {
+            let node = &mut self.insts[prev.index()];
+            node.links.next = Some(inst);
+            if prev.index() + 1 != inst.index()
+                || node.operation.values.range().end != operands.range().start
+            {
+                ends.is_scattered = true;
+            }
+        } else {
+            ends.first = Some(inst);
+        }
         Links { block: Some(block), prev, next: None }
     }
 
@@ -281,7 +340,10 @@ impl Module {
     pub(crate) fn link_neighbours(&mut self, inst: InstId, links: Links) {
         self.edited();
         if let Some(block) = links.block {
+            let is_in_run = links.next.is_none()
+                && links.prev.is_none_or(|prev| self.are_neighbours(prev, inst));
             let block = &mut self.blocks[block.index()];
+            block.is_scattered |= !is_in_run;
             *links.prev.map_or(&mut block.first, |prev| &mut self.insts[prev.index()].links.next) =
                 Some(inst);
             *links.next.map_or(&mut block.last, |next| &mut self.insts[next.index()].links.prev) =

@@ -133,6 +133,14 @@ impl Module {
         }
     }
 
+    /// For the bitcode writer: a constant's type, unless it is an aggregate or expression.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn leaf_type(&self, id: ConstId) -> Option<TypeId> {
+        let entry = &self.constants.entries[id.index()];
+        (!matches!(entry.stored, Stored::Aggregate(_) | Stored::Expr(_))).then_some(entry.ty)
+    }
+
     /// The constant that `value` is, if it is one.
     #[inline]
     pub fn as_constant(&self, value: Value) -> Option<Constant<'_>> {

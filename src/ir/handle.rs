@@ -2,6 +2,9 @@ use core::fmt;
 use core::num::NonZeroU32;
 
 const TAG_BITS: u32 = 3;
+/// A [`Value`] has its tag above an index of this many bits.
+const INDEX_BITS: u32 = 32 - TAG_BITS;
+const INDEX_MASK: u32 = u32::MAX >> TAG_BITS;
 
 macro_rules! handles {
     ($($(#[$meta:meta])* $name:ident,)*) => {$(
@@ -12,7 +15,7 @@ macro_rules! handles {
         impl $name {
             #[inline]
             pub(crate) const fn new(index: usize) -> Self {
-                assert!(index < (u32::MAX >> TAG_BITS) as usize, "the module is too large");
+                assert!(index < INDEX_MASK as usize, "the module is too large");
                 Self(NonZeroU32::MIN.saturating_add(index as u32))
             }
 
@@ -20,7 +23,7 @@ macro_rules! handles {
             #[allow(dead_code, reason = "few arenas are walked in bulk")]
             #[inline(always)]
             pub(crate) const fn existing(index: usize) -> Self {
-                Self(NonZeroU32::MIN.saturating_add(index as u32 & u32::MAX >> TAG_BITS))
+                Self(NonZeroU32::MIN.saturating_add(index as u32 & INDEX_MASK))
             }
 
             /// A small number for side tables, counted from 0 in order of creation. It has nothing
@@ -99,7 +102,7 @@ macro_rules! values {
         $(impl From<$id> for Value {
             #[inline]
             fn from(id: $id) -> Self {
-                Self(const { NonZeroU32::new($tag).unwrap() } | (id.0.get() - 1) << TAG_BITS)
+                Self(const { NonZeroU32::new($tag << INDEX_BITS).unwrap() } | (id.0.get() - 1) & INDEX_MASK)
             }
         })*
     };
@@ -141,17 +144,17 @@ impl Value {
 
     #[inline]
     pub(crate) fn table(self) -> usize {
-        (self.0.get() & ((1 << TAG_BITS) - 1)) as usize
+        (self.0.get() >> INDEX_BITS) as usize
     }
 
     #[inline]
     fn handle(self) -> NonZeroU32 {
-        NonZeroU32::MIN.saturating_add(self.0.get() >> TAG_BITS)
+        NonZeroU32::MIN.saturating_add(self.0.get() & INDEX_MASK)
     }
 
     #[inline]
     pub(crate) fn index(self) -> usize {
-        (self.0.get() >> TAG_BITS) as usize
+        (self.0.get() & INDEX_MASK) as usize
     }
 }
 
@@ -166,32 +169,39 @@ impl fmt::Debug for Value {
 /// It covers the values that existed when it was last [`reset`](Self::reset). Index it by value.
 #[derive(Clone, Debug, Default)]
 pub struct ValueTable<T> {
-    starts: [usize; 1 << TAG_BITS],
+    /// By tag: what takes the bits of a value to its place in `entries`, when added with wrapping.
+    offsets: [u32; 1 << TAG_BITS],
     entries: alloc::vec::Vec<T>,
 }
 
 impl<T: Clone> ValueTable<T> {
     /// A table for `module` with `entry` everywhere.
     pub fn new(module: &crate::Module, entry: T) -> Self {
-        let mut table = Self { starts: Default::default(), entries: Default::default() };
+        let mut table = Self { offsets: Default::default(), entries: Default::default() };
         table.reset(module, entry);
         table
     }
 
     /// Fits the table to `module` and puts `entry` everywhere, reusing the allocation.
     pub fn reset(&mut self, module: &crate::Module, entry: T) {
-        // Tags count from 1.
         let mut total = 0;
-        for (start, count) in self.starts[1..].iter_mut().zip(module.value_counts()) {
-            *start = total;
-            total += count;
+        for (tag, count) in (1u32..).zip(module.value_counts()) {
+            self.offsets[tag as usize] = (total as u32).wrapping_sub(tag << INDEX_BITS);
+            // One is spare, to stand for null before the metadata.
+            total += count + 1;
         }
         self.entries.clear();
+        self.entries.reserve_exact(total);
         self.entries.resize(total, entry);
     }
 }
 
 impl<T> ValueTable<T> {
+    #[inline(always)]
+    fn place(&self, value: Value) -> usize {
+        value.0.get().wrapping_add(self.offsets[value.table()]) as usize
+    }
+
     /// For the bitcode writer: the entries, of which those of instructions are at their indices.
     #[doc(hidden)]
     #[inline(always)]
@@ -205,6 +215,22 @@ impl<T> ValueTable<T> {
     pub fn insts_mut(&mut self) -> &mut [T] {
         &mut self.entries
     }
+
+    /// For the bitcode writer: the entries of metadata, each one after its index. The first is for
+    /// null.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn metadata(&self) -> &[T] {
+        &self.entries[self.place(MdId::new(0).into()) - 1..]
+    }
+
+    /// Likewise, for changing.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn metadata_mut(&mut self) -> &mut [T] {
+        let null = self.place(MdId::new(0).into()) - 1;
+        &mut self.entries[null..]
+    }
 }
 
 impl<T> core::ops::Index<Value> for ValueTable<T> {
@@ -212,13 +238,14 @@ impl<T> core::ops::Index<Value> for ValueTable<T> {
 
     #[inline]
     fn index(&self, value: Value) -> &T {
-        &self.entries[self.starts[value.table()] + value.index()]
+        &self.entries[self.place(value)]
     }
 }
 
 impl<T> core::ops::IndexMut<Value> for ValueTable<T> {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut T {
-        &mut self.entries[self.starts[value.table()] + value.index()]
+        let place = self.place(value);
+        &mut self.entries[place]
     }
 }

@@ -55,13 +55,6 @@ impl<'a> InstRef<'a> {
         self.node.operation.values.of(&self.pools.values)
     }
 
-    /// Where its operands lie in [`Module::operand_pool`].
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn operand_range(self) -> Range<usize> {
-        self.node.operation.values.range()
-    }
-
     /// As [`Module::block_operands`].
     #[inline]
     pub fn block_operands(self) -> &'a [BlockId] {
@@ -116,11 +109,12 @@ impl Module {
         nodes.map(|(node, index)| InstRef { id: InstId::existing(index), node, pools: &self.pools })
     }
 
-    /// For the bitcode writer: the operands of all instructions, removed ones included.
+    /// For the bitcode writer: the operands of part of one of the [`inst_runs`](Self::inst_runs).
     #[doc(hidden)]
     #[inline]
-    pub fn operand_pool(&self) -> &[Value] {
-        &self.pools.values
+    pub fn operands_at(&self, run: Range<usize>) -> &[Value] {
+        let operands = |index: usize| self.insts[index].operation.values.range();
+        &self.pools.values[operands(run.start).start..operands(run.end - 1).end]
     }
 
     /// Looks at an instruction.
@@ -212,7 +206,7 @@ impl Module {
     #[inline(always)]
     fn append(&mut self, block: BlockId, operation: Operation, ty: TypeId) -> InstId {
         let id = InstId::new(self.insts.len());
-        let links = self.link_to_end(id, block);
+        let links = self.link_to_end(id, operation.values, block);
         self.insts.push(Node { operation, ty, links });
         id
     }
@@ -222,7 +216,7 @@ impl Module {
     pub fn set_inst(&mut self, id: InstId, inst: Inst<'_>) -> Result<()> {
         let ty = self.checked_result_type(inst)?;
         self.expect_type(id.into(), ty)?;
-        self.edited();
+        self.operands_moved(id);
         self.insts[id.index()].operation = self.pools.store(inst);
         Ok(())
     }
@@ -306,6 +300,16 @@ impl Module {
     #[inline]
     pub fn inst_has_metadata(&self, id: InstId) -> bool {
         self.attachments.contains(id.index()) || self.debug_locs.contains(id.index())
+    }
+
+    /// For the bitcode writer: the first of these instructions that may have a source position or
+    /// an attachment.
+    #[doc(hidden)]
+    #[inline]
+    pub fn first_with_metadata(&self, mut indices: Range<usize>) -> Option<InstId> {
+        let found =
+            if self.has_debug_locs() { indices.next() } else { self.attachments.first_in(indices) };
+        found.map(InstId::new)
     }
 
     /// An instruction's metadata other than its source position, by rising kind.

@@ -142,6 +142,24 @@ impl Module {
         self.metadata.has_debug_nodes
     }
 
+    /// For the bitcode writer: the value inside a [`Metadata::Value`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn md_value(&self, id: MdId) -> Option<Value> {
+        if let Stored::Value(value) = self.metadata.entries[id.index()] {
+            Some(value)
+        } else {
+            None
+        }
+    }
+
+    /// For the bitcode writer: whether this is a [`Metadata::String`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_md_string(&self, id: MdId) -> bool {
+        matches!(self.metadata.entries[id.index()], Stored::String(_))
+    }
+
     /// A node's operands; none for a string or value.
     #[inline]
     pub fn md_operands(&self, id: MdId) -> &[Option<MdId>] {

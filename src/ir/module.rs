@@ -232,7 +232,7 @@ impl Module {
     }
 
     /// The name of a value or block; empty if it has none.
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, item: impl Into<Named>) -> &[u8] {
         let span = match item.into() {
             Named::Block(id) => self.blocks[id.index()].name,

@@ -179,52 +179,58 @@ impl Pools {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn view<'a>(&'a self, operation: &'a Operation, ty: TypeId) -> Inst<'a> {
-        // The form says how many operands there are, so `at` need not check against the span.
         let v = || operation.values.of(&self.values);
-        let at = |position: usize| self.values[operation.values.start as usize + position];
+        // The form says how many operands there are, so one check does for all of them.
+        let at = |position: usize, len| Span { len, ..operation.values }.of(&self.values)[position];
         let blocks = || self.block_span(operation).of(&self.blocks);
         let indices = |len: u16, start| Span { start, len: len.into() }.of(&self.indices);
-        let last = (operation.values.len as usize).wrapping_sub(1);
+        let last = || (operation.values.len as usize).wrapping_sub(1);
         match operation.form {
-            Form::Binary(op, flags) => Inst::Binary { op, flags, lhs: at(0), rhs: at(1) },
+            Form::Binary(op, flags) => Inst::Binary { op, flags, lhs: at(0, 2), rhs: at(1, 2) },
             Form::Compare(predicate, flags) => {
-                Inst::Compare { predicate, flags, lhs: at(0), rhs: at(1) }
+                Inst::Compare { predicate, flags, lhs: at(0, 2), rhs: at(1, 2) }
             }
-            Form::Cast(op) => Inst::Cast { op, value: at(0), to: ty },
+            Form::Cast(op) => Inst::Cast { op, value: at(0, 1), to: ty },
             Form::GetElementPtr(in_bounds) => {
-                Inst::GetElementPtr { in_bounds, pointer: at(0), indices: &v()[1..] }
+                Inst::GetElementPtr { in_bounds, pointer: at(0, 1), indices: &v()[1..] }
             }
-            Form::Select => Inst::Select { condition: at(0), if_true: at(1), if_false: at(2) },
-            Form::ExtractElement => Inst::ExtractElement { vector: at(0), index: at(1) },
+            Form::Select => {
+                Inst::Select { condition: at(0, 3), if_true: at(1, 3), if_false: at(2, 3) }
+            }
+            Form::ExtractElement => Inst::ExtractElement { vector: at(0, 2), index: at(1, 2) },
             Form::InsertElement => {
-                Inst::InsertElement { vector: at(0), element: at(1), index: at(2) }
+                Inst::InsertElement { vector: at(0, 3), element: at(1, 3), index: at(2, 3) }
             }
-            Form::ShuffleVector => Inst::ShuffleVector { lhs: at(0), rhs: at(1), mask: at(2) },
+            Form::ShuffleVector => {
+                Inst::ShuffleVector { lhs: at(0, 3), rhs: at(1, 3), mask: at(2, 3) }
+            }
             Form::ExtractMember(ref index) => {
-                Inst::ExtractValue { aggregate: at(0), indices: core::slice::from_ref(index) }
+                Inst::ExtractValue { aggregate: at(0, 1), indices: core::slice::from_ref(index) }
             }
             Form::ExtractValue(len, start) => {
-                Inst::ExtractValue { aggregate: at(0), indices: indices(len, start) }
+                Inst::ExtractValue { aggregate: at(0, 1), indices: indices(len, start) }
             }
-            Form::InsertValue(len, start) => {
-                Inst::InsertValue { aggregate: at(0), element: at(1), indices: indices(len, start) }
-            }
+            Form::InsertValue(len, start) => Inst::InsertValue {
+                aggregate: at(0, 2),
+                element: at(1, 2),
+                indices: indices(len, start),
+            },
             Form::Phi(_) => Inst::Phi { ty, values: v(), blocks: blocks() },
             Form::Call(tail, convention, attrs) => {
-                Inst::Call { callee: v()[last], args: &v()[..last], attrs, convention, tail }
+                Inst::Call { callee: v()[last()], args: &v()[..last()], attrs, convention, tail }
             }
             Form::Alloca(align, in_alloca, allocated) => {
-                Inst::Alloca { allocated, count: at(0), align, in_alloca }
+                Inst::Alloca { allocated, count: at(0, 1), align, in_alloca }
             }
-            Form::Load(access) => Inst::Load { pointer: at(0), access },
-            Form::Store(access) => Inst::Store { value: at(0), pointer: at(1), access },
+            Form::Load(access) => Inst::Load { pointer: at(0, 1), access },
+            Form::Store(access) => Inst::Store { value: at(0, 2), pointer: at(1, 2), access },
             Form::AtomicRmw(op, access) => {
-                Inst::AtomicRmw { op, pointer: at(0), value: at(1), access }
+                Inst::AtomicRmw { op, pointer: at(0, 2), value: at(1, 2), access }
             }
             Form::CmpXchg(access, failure, weak) => Inst::CmpXchg {
-                pointer: at(0),
-                expected: at(1),
-                replacement: at(2),
+                pointer: at(0, 3),
+                expected: at(1, 3),
+                replacement: at(2, 3),
                 access,
                 failure,
                 weak,
@@ -233,27 +239,27 @@ impl Pools {
             Form::Ret => Inst::Ret { value: v().first().copied() },
             Form::Br(_) => Inst::Br { target: blocks()[0] },
             Form::CondBr(_) => {
-                Inst::CondBr { condition: at(0), if_true: blocks()[0], if_false: blocks()[1] }
+                Inst::CondBr { condition: at(0, 1), if_true: blocks()[0], if_false: blocks()[1] }
             }
             Form::Switch(_) => Inst::Switch {
-                condition: at(0),
+                condition: at(0, 1),
                 default: blocks()[0],
                 cases: &v()[1..],
                 targets: &blocks()[1..],
             },
             Form::Unreachable => Inst::Unreachable,
-            Form::IndirectBr(_) => Inst::IndirectBr { address: at(0), targets: blocks() },
+            Form::IndirectBr(_) => Inst::IndirectBr { address: at(0, 1), targets: blocks() },
             Form::Invoke(convention, entry) => Inst::Invoke {
-                callee: at(last),
-                args: &v()[..last],
+                callee: v()[last()],
+                args: &v()[..last()],
                 attrs: self.rare[entry as usize].1,
                 convention,
                 normal: blocks()[0],
                 unwind: blocks()[1],
             },
             Form::LandingPad(cleanup) => Inst::LandingPad { ty, cleanup, clauses: v() },
-            Form::Resume => Inst::Resume { value: at(0) },
-            Form::VaArg => Inst::VaArg { list: at(0), ty },
+            Form::Resume => Inst::Resume { value: at(0, 1) },
+            Form::VaArg => Inst::VaArg { list: at(0, 1), ty },
         }
     }
 }

@@ -182,7 +182,7 @@ impl Module {
         let position =
             position.ok_or_else(|| error!(Invalid, "the phi does not name the block"))?;
         let removed = self.operands(phi)[position];
-        self.edited();
+        self.operands_moved(phi);
         let operation = &mut self.insts[phi.index()].operation;
         let blocks = self.pools.block_span(operation);
         self.pools.blocks[blocks.range()][position..].rotate_left(1);

@@ -140,6 +140,15 @@ impl<T: Copy> SideTable<T> {
         self.slots.get(index).is_some_and(|&slot| slot > 0)
     }
 
+    /// The first of these indices that has an item.
+    #[inline]
+    pub(crate) fn first_in(&self, indices: Range<usize>) -> Option<usize> {
+        let slots = self.slots.get(indices.start..indices.end.min(self.slots.len()))?;
+        let empty = slots.as_chunks::<8>().0.iter().take_while(|&group| *group == [0; 8]).count();
+        let position = slots[8 * empty..].iter().position(|&slot| slot > 0)?;
+        Some(indices.start + 8 * empty + position)
+    }
+
     #[inline]
     pub(crate) fn set(&mut self, index: usize, item: Option<T>) {
         match (item, self.slots.get_mut(index)) {

@@ -110,14 +110,6 @@ impl<'a> Type<'a> {
     /// The types that this one is made of: pointee, element, fields, or result and parameters.
     #[inline]
     pub fn parts(self) -> impl DoubleEndedIterator<Item = TypeId> + Clone + use<'a> {
-        let (first, list) = self.split_parts();
-        first.into_iter().chain(list.iter().copied())
-    }
-
-    /// The [parts](Self::parts) as a pointee, element or result, and fields or parameters.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn split_parts(self) -> (Option<TypeId>, &'a [TypeId]) {
         let first = match self {
             Self::Pointer { pointee: ty, .. }
             | Self::Array { element: ty, .. }
@@ -125,7 +117,7 @@ impl<'a> Type<'a> {
             | Self::Function { result: ty, .. } => Some(ty),
             _ => None,
         };
-        (first, self.list())
+        first.into_iter().chain(self.list().iter().copied())
     }
 
     #[inline]
@@ -164,7 +156,8 @@ impl<'a> Type<'a> {
 struct Entry {
     /// The type with its list left empty.
     shape: Type<'static>,
-    list: Span,
+    /// Its [parts](Type::parts).
+    parts: Span,
     name: Option<Span>,
     depth: u32,
     /// Whether another type holds this one by value.
@@ -192,7 +185,7 @@ impl Types {
         self.entries.reserve(64);
         let entry = |&shape| Entry {
             shape,
-            list: Span::default(),
+            parts: Span::default(),
             name: None,
             depth: 0,
             embedded: false,
@@ -210,13 +203,22 @@ impl Module {
         let entry = &self.types.entries[id.index()];
         match entry.shape {
             Type::Struct { packed, .. } => {
-                Type::Struct { fields: entry.list.of(&self.types.pool), packed }
+                Type::Struct { fields: entry.parts.of(&self.types.pool), packed }
             }
             Type::Function { result, variadic, .. } => {
-                Type::Function { result, params: entry.list.of(&self.types.pool), variadic }
+                let params = Span { start: entry.parts.start + 1, len: entry.parts.len - 1 };
+                Type::Function { result, params: params.of(&self.types.pool), variadic }
             }
             shape => shape,
         }
+    }
+
+    /// For the bitcode writer: the [parts](Type::parts) of a type, and whether it is a named struct.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn type_parts(&self, id: TypeId) -> (&[TypeId], bool) {
+        let entry = &self.types.entries[id.index()];
+        (entry.parts.of(&self.types.pool), entry.name.is_some())
     }
 
     /// Every type that was ever made in this module, in use or not.
@@ -272,7 +274,7 @@ impl Module {
         let name = Some(Span::push(&mut self.text, name.as_ref()));
         let entry = Entry {
             shape: Type::Opaque,
-            list: Span::default(),
+            parts: Span::default(),
             name,
             depth: 0,
             embedded: false,
@@ -405,10 +407,11 @@ impl Module {
             }
             _ => ensure!(ty != Type::Opaque, Type, "an opaque struct needs a name"),
         }
-        let list = Span::push(&mut self.types.pool, ty.list());
+        let start = self.types.pool.len();
+        self.types.pool.extend(ty.parts());
         Ok(Entry {
             shape: ty.without_list(),
-            list,
+            parts: Span::since(start, &self.types.pool),
             name: None,
             depth,
             embedded: false,

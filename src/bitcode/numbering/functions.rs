@@ -1,80 +1,13 @@
-//! The part of the walk that goes through function bodies, and each function's own numbers.
+//! Each function's own numbers, which hold while it is written.
 
 use core::ops::Range;
 
 use dxil_ir::*;
 
-use super::scan::Reached;
-use super::{Ends, Numbering, UNNUMBERED, UNSEEN, UNUSED};
+use super::{Numbering, UNNUMBERED};
 use crate::error::Result;
 
 impl Numbering {
-    #[inline(never)]
-    pub(super) fn visit_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
-        for &(_, node) in &module.function(function).attachments {
-            self.visit_metadata(module, node)?;
-        }
-        let first_operand = self.operands.len();
-        let blocks = match module.has_inst_metadata() {
-            true => self.scan_body::<true>(module, function)?,
-            false => self.scan_body::<false>(module, function)?,
-        };
-        for position in 0..self.reached.len() {
-            match self.reached[position] {
-                Reached::Operand(value) => self.visit_new_operand(module, value)?,
-                Reached::Type(ty) => self.visit_type(module, ty),
-                Reached::Node(node) => self.visit_metadata(module, node)?,
-            }
-        }
-        // Usually the functions have had every list of attributes that a call could have.
-        if self.attr_lists.order.len() < module.attrs_table_len() {
-            for inst in module.blocks(function).flat_map(|block| module.inst_refs(block)) {
-                self.visit_attrs(module, inst.call_attrs());
-            }
-        }
-        for (id, uses) in &mut self.operands[first_operand..] {
-            *uses = core::mem::replace(&mut self.uses[(*id).into()], UNUSED);
-        }
-        self.ends.push(Ends {
-            operands: self.operands.len(),
-            inst_runs: self.inst_runs.len(),
-            with_attachments: self.with_attachments.len(),
-            local_metadata: self.local_metadata.len(),
-            blocks,
-        });
-        Ok(())
-    }
-
-    /// Visits an operand's type and, for a constant, its operands' types, without numbering it.
-    #[inline]
-    fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
-        if let Some(id) = operand.as_metadata() {
-            if !matches!(module.metadata(id), Metadata::Value(value) if value.is_local()) {
-                return self.visit_metadata(module, id);
-            }
-            // It stays unused, so that each function that uses it lists it.
-            self.uses[operand] = UNUSED;
-            self.local_metadata.push(id);
-            return Ok(());
-        }
-        self.operands.extend(operand.as_const().map(|id| (id, 0)));
-        if operand.as_const().is_none_or(|id| module.constant_operands(id).is_empty()) {
-            self.visit_type(module, module.type_of(operand));
-            return Ok(());
-        }
-        let mut next = Some(operand);
-        loop {
-            if let Some(value) = next.filter(|&value| self.values[value] == UNSEEN) {
-                self.values[value] = UNNUMBERED;
-                self.visit_type(module, module.type_of(value));
-                self.constant_stack.extend(value.as_const().map(|id| (id, 0)));
-            }
-            let Some((id, done)) = self.constant_stack.pop() else { return Ok(()) };
-            next = module.constant_operands(id).get(done).copied();
-            self.constant_stack.extend(next.map(|_| (id, done + 1)));
-        }
-    }
-
     /// Numbers the arguments, constants, instructions and local metadata of the `index`th function
     /// with a body.
     pub(crate) fn enter_function(
@@ -94,8 +27,7 @@ impl Numbering {
             let (id, uses) = self.operands[slot];
             // The module's constants are sorted already.
             if self.values[id.into()] >= self.module_values {
-                self.visit_constant(module, id.into())?;
-                self.count(id.into(), uses);
+                self.visit_constant_often(module, id.into(), uses)?;
             }
         }
         self.sort_constants(module);
@@ -105,11 +37,8 @@ impl Numbering {
                 *number = *number - UNNUMBERED + first_result;
             }
         }
-        for &id in &self.local_metadata[start.local_metadata..end.local_metadata] {
-            if self.values[id.into()] >= UNNUMBERED {
-                self.values[id.into()] = self.metadata.len() as u32;
-                self.metadata.push(id);
-            }
+        for slot in start.local_metadata..end.local_metadata {
+            self.add_local_metadata(self.local_metadata[slot]);
         }
         Ok(())
     }

@@ -3,17 +3,22 @@
 //! One walk over the module fixes all of them; `docs/architecture.md` has its order. Every part of
 //! it uses an explicit stack, since metadata and pointer types can nest without bound.
 
+mod constants;
 mod functions;
+mod metadata;
 mod scan;
+mod types;
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use dxil_ir::*;
 
-use self::scan::Reached;
+use self::constants::Counted;
+pub(crate) use self::metadata::slot;
+use self::types::Types;
 use crate::Short;
-use crate::error::{Result, error};
+use crate::error::Result;
 
 /// Not reached by the walk.
 const UNSEEN: u32 = UNNUMBERED | 1 << 30;
@@ -25,21 +30,22 @@ pub(crate) const UNNUMBERED: u32 = 1 << 31;
 /// Uses are counted from here, so that the first one gives zero.
 const UNUSED: u32 = u32::MAX;
 
-/// The types in the order of their numbers, and the numbers by handle index.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Types {
-    pub(crate) order: Vec<TypeId>,
-    numbers: Vec<u32>,
-}
-
-impl Types {
-    #[inline]
-    pub(crate) fn number(&self, index: usize) -> u32 {
-        self.numbers[index]
+/// Empties a list and gives it room, without copying what it held.
+#[inline(always)]
+fn empty<T>(list: &mut Vec<T>, room: usize) {
+    if list.capacity() < room {
+        *list = Vec::with_capacity(room);
     }
+    list.clear();
 }
 
-/// The same for items that a module has few of.
+#[inline(always)]
+fn fill(table: &mut Vec<u32>, len: usize, entry: u32) {
+    empty(table, len);
+    table.resize(len, entry);
+}
+
+/// Items that a module has few of in the order of their numbers, and the numbers by handle index.
 #[derive(Clone, Debug)]
 pub(crate) struct Sequence<Id> {
     pub(crate) order: Short<Id, 8>,
@@ -76,15 +82,6 @@ impl<Id> Sequence<Id> {
     pub(crate) fn number(&self, index: usize) -> u32 {
         self.numbers[index]
     }
-}
-
-/// A constant and how often it is used.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Counted {
-    pub(crate) id: ConstId,
-    /// For sorting: its type's number above `u32::MAX` less its uses, and then its own number.
-    rank: u64,
-    first_number: u32,
 }
 
 /// Where a function's share of the lists ends.
@@ -130,12 +127,9 @@ pub(crate) struct Numbering {
     /// [`UNNUMBERED`].
     pub(crate) plain_callees: Vec<u32>,
 
-    /// By type: whether an instruction has had it as its result.
-    result_types: Vec<bool>,
-    reached: Vec<Reached>,
-    type_stack: Short<(TypeId, u32), 8>,
+    first_used: Vec<Value>,
     constant_stack: Vec<(ConstId, usize)>,
-    metadata_stack: Short<(MdId, u32), 8>,
+    metadata_stack: Vec<(MdId, usize)>,
 }
 
 impl Numbering {
@@ -145,19 +139,24 @@ impl Numbering {
         for &id in module.globals() {
             self.add_symbol(module, id.into(), module.global(id).symbol.comdat);
         }
+        let mut have_constants = false;
         for &id in module.functions() {
-            self.add_symbol(module, id.into(), module.function(id).symbol.comdat);
-            self.visit_attrs(module, module.function(id).attrs);
+            let function = module.function(id);
+            self.add_symbol(module, id.into(), function.symbol.comdat);
+            self.visit_attrs(module, function.attrs);
+            have_constants |=
+                function.prefix.or(function.prologue).or(function.personality).is_some();
             let ty = module.value_type(id);
             if let Type::Function { variadic: false, .. } = module.ty(ty) {
-                self.plain_callees[id.index()] = self.types.number(ty.index());
+                self.plain_callees[id.index()] = self.types.number(ty);
             }
         }
         for &id in module.aliases() {
             self.add_symbol(module, id.into(), None);
         }
 
-        let functions = || module.functions().iter().map(|&id| module.function(id));
+        let functions = if have_constants { module.functions() } else { &[] };
+        let functions = || functions.iter().map(|&id| module.function(id));
         let initializers = module.globals().iter().filter_map(|&id| module.global(id).initializer);
         let roots = initializers
             .chain(module.aliases().iter().map(|&id| module.alias(id).target))
@@ -167,10 +166,8 @@ impl Numbering {
         for value in roots {
             self.visit_constant(module, value)?;
         }
-        self.visit_type(module, TypeId::METADATA);
-        for &node in module.named_metadata().flat_map(|(_, nodes)| nodes) {
-            self.visit_metadata(module, node)?;
-        }
+        self.types.visit(module, TypeId::METADATA);
+        self.visit_metadata(module, module.named_metadata().flat_map(|(_, nodes)| nodes).copied())?;
         for &function in module.functions().iter().filter(|&&id| !module.is_declaration(id)) {
             self.visit_body(module, function)?;
         }
@@ -187,48 +184,41 @@ impl Numbering {
 
     fn reset(&mut self, module: &Module, order: ConstantOrder) {
         (self.order, self.first_constant) = (order, 0);
-        self.types.order.clear();
-        self.types.order.reserve(module.types().len());
-        self.types.numbers.clear();
-        self.types.numbers.resize(module.types().len(), UNSEEN);
+        self.types.reset(module);
         self.attr_lists.clear();
         self.attr_groups.clear();
         self.comdats.clear();
         self.values.reset(module, UNSEEN);
+        // Operands are written as one more than their numbers, and null as zero.
+        self.values.metadata_mut()[slot(None)] = u32::MAX;
         self.uses.reset(module, UNUSED);
-        self.blocks.clear();
-        self.blocks.resize(module.block_table_len(), UNSEEN);
-        self.plain_callees.clear();
-        self.plain_callees.resize(module.function_table_len(), UNNUMBERED);
-        self.metadata.clear();
-        self.metadata.reserve_exact(module.all_metadata().len());
-        self.constants.clear();
-        self.constants.reserve(module.constants().len());
-        self.operands.clear();
-        self.operands.reserve(module.constants().len());
+        fill(&mut self.blocks, module.block_table_len(), UNSEEN);
+        fill(&mut self.plain_callees, module.function_table_len(), UNNUMBERED);
+        empty(&mut self.metadata, module.all_metadata().len());
+        empty(&mut self.constants, module.constants().len());
+        empty(&mut self.operands, module.constants().len());
         self.inst_runs.clear();
         self.with_attachments.clear();
-        self.result_types.clear();
-        self.result_types.resize(module.types().len(), false);
-        self.reached.reserve(128);
         self.has_strings = false;
         self.local_metadata.clear();
         self.ends.clear();
         self.ends.push(Ends::default());
+        empty(&mut self.first_used, 128);
         self.constant_stack.clear();
-        self.metadata_stack.clear();
+        empty(&mut self.metadata_stack, 8);
     }
 
+    #[inline(always)]
     fn add_symbol(&mut self, module: &Module, symbol: Value, comdat: Option<ComdatId>) {
         if let Some(id) = comdat {
             self.comdats.add(id.index(), id);
         }
-        self.visit_type(module, module.type_of(symbol));
+        self.types.visit(module, module.type_of(symbol));
         self.values[symbol] = self.first_constant;
         self.first_constant += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_attrs(&mut self, module: &Module, list: Option<AttrsId>) {
         if let Some(list) = list
             && self.attr_lists.add(list.index(), list)
@@ -236,184 +226,6 @@ impl Numbering {
             for &group in module.attr_groups(list) {
                 self.attr_groups.add(group.index(), group);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn visit_type(&mut self, module: &Module, ty: TypeId) {
-        if self.types.numbers[ty.index()] == UNSEEN {
-            self.number_type(module, ty);
-        }
-    }
-
-    #[inline(never)]
-    fn number_type(&mut self, module: &Module, root: TypeId) {
-        let Types { order, numbers } = &mut self.types;
-        let (numbers, mut ty, mut done) = (&mut numbers[..], root, 0);
-        loop {
-            // Only a named struct can close a cycle, and only it is guarded against re-entry.
-            if module.struct_name(ty).is_some() {
-                numbers[ty.index()] = UNNUMBERED;
-            }
-            let (first, list) = module.ty(ty).split_parts();
-            let is_new = |part: &TypeId| numbers[part.index()] == UNSEEN;
-            let new_part = first.filter(is_new).or_else(|| {
-                done += list[done as usize..].iter().position(is_new)? as u32 + 1;
-                Some(list[done as usize - 1])
-            });
-            if let Some(part) = new_part {
-                self.type_stack.push((ty, done));
-                (ty, done) = (part, 0);
-                continue;
-            }
-            if numbers[ty.index()] >= UNNUMBERED {
-                numbers[ty.index()] = order.len() as u32;
-                order.push(ty);
-            }
-            let Some(parent) = self.type_stack.pop() else { return };
-            (ty, done) = parent;
-        }
-    }
-
-    /// Counts a use of a constant, after numbering it and its operands if it is new.
-    #[inline(always)]
-    fn visit_constant(&mut self, module: &Module, value: Value) -> Result<()> {
-        match value.as_const() {
-            Some(id)
-                if self.values[value] >= UNNUMBERED && module.constant_operands(id).is_empty() =>
-            {
-                self.visit_type(module, module.type_of(id));
-                self.add_constant(module, id);
-                Ok(())
-            }
-            _ => self.visit_compound(module, value),
-        }
-    }
-
-    #[inline(never)]
-    fn visit_compound(&mut self, module: &Module, root: Value) -> Result<()> {
-        self.enter_constant(module, root)?;
-        while let Some((id, done)) = self.constant_stack.pop() {
-            match module.constant_operands(id).get(done) {
-                Some(&operand) => {
-                    self.constant_stack.push((id, done + 1));
-                    self.enter_constant(module, operand)?;
-                }
-                None => self.add_constant(module, id),
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn enter_constant(&mut self, module: &Module, value: Value) -> Result<()> {
-        if self.values[value] < UNNUMBERED {
-            self.count(value, 1);
-            return Ok(());
-        }
-        let id = value.as_const().ok_or_else(|| match value.is_local() {
-            true => error!("a metadata node holds a function's local value"),
-            false => error!(
-                "@{} was removed but is still used",
-                dxil_base::Escaped::new(module.name(value))
-            ),
-        })?;
-        self.visit_type(module, module.type_of(id));
-        match module.constant_operands(id) {
-            [] => self.add_constant(module, id),
-            _ => self.constant_stack.push((id, 0)),
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn add_constant(&mut self, module: &Module, id: ConstId) {
-        let first_number = self.first_constant + self.constants.len() as u32;
-        self.values[id.into()] = first_number;
-        let ty = self.types.number(module.type_of(id).index());
-        self.constants.push(Counted {
-            id,
-            rank: u64::from(ty) << 32 | u64::from(u32::MAX),
-            first_number,
-        });
-    }
-
-    #[inline]
-    fn count(&mut self, value: Value, uses: u32) {
-        let position = self.values[value].wrapping_sub(self.first_constant);
-        if let Some(constant) = self.constants.get_mut(position as usize) {
-            constant.rank -= u64::from(uses.min(constant.rank as u32));
-        }
-    }
-
-    #[inline]
-    fn visit_metadata(&mut self, module: &Module, root: MdId) -> Result<()> {
-        if self.values[root.into()] == UNSEEN { self.number_metadata(module, root) } else { Ok(()) }
-    }
-
-    #[inline(never)]
-    fn number_metadata(&mut self, module: &Module, root: MdId) -> Result<()> {
-        let (mut id, mut done) = (root, 0);
-        if let Metadata::Value(_) | Metadata::String(_) = module.metadata(root) {
-            return self.add_leaf(module, root).map(drop);
-        }
-        'node: loop {
-            self.values[id.into()] = UNNUMBERED;
-            for &operand in &module.md_operands(id)[done as usize..] {
-                done += 1;
-                if let Some(operand) = operand
-                    && self.values[operand.into()] == UNSEEN
-                    && !self.add_leaf(module, operand)?
-                {
-                    self.metadata_stack.push((id, done));
-                    (id, done) = (operand, 0);
-                    continue 'node;
-                }
-            }
-            self.add_metadata(id);
-            let Some(parent) = self.metadata_stack.pop() else { return Ok(()) };
-            (id, done) = parent;
-        }
-    }
-
-    /// Numbers a string or a wrapped value. Returns `false` for a node.
-    #[inline(always)]
-    fn add_leaf(&mut self, module: &Module, id: MdId) -> Result<bool> {
-        match module.metadata(id) {
-            Metadata::Value(value) => self.visit_constant(module, value)?,
-            Metadata::String(_) => self.has_strings = true,
-            _ => return Ok(false),
-        }
-        self.add_metadata(id);
-        Ok(true)
-    }
-
-    #[inline(always)]
-    fn add_metadata(&mut self, id: MdId) {
-        self.values[id.into()] = self.metadata.len() as u32;
-        self.metadata.push(id);
-    }
-
-    /// By type and frequency, then integers first by the *unstable* partition of the C++ library.
-    fn sort_constants(&mut self, module: &Module) {
-        if self.order != ConstantOrder::Sorted {
-            return;
-        }
-        let constants = &mut self.constants[..];
-        constants.sort_unstable_by_key(|c| u128::from(c.rank) << 64 | u128::from(c.first_number));
-        let is_integer = |c: &Counted| match self.types.order[(c.rank >> 32) as usize] {
-            TypeId::I32 => true,
-            TypeId::FLOAT => false,
-            ty => matches!(module.ty(module.scalar_type(ty)), Type::Int(_)),
-        };
-        let mut rest = constants.iter_mut();
-        while let Some(front) = rest.find(|c| !is_integer(c))
-            && let Some(back) = rest.rfind(|c| is_integer(c))
-        {
-            core::mem::swap(front, back);
-        }
-        for (number, constant) in (self.first_constant..).zip(&self.constants) {
-            self.values[constant.id.into()] = number;
         }
     }
 }

@@ -1,165 +1,217 @@
-//! The pass over a function's instructions that counts uses and lists, in order, what needs a visit.
+//! The part of the walk that goes through a function's body.
 //!
-//! Unless they were edited, neighbouring instructions lie side by side, and so do their operands.
-//! Those are counted in one run, which ends only where something else is reached.
+//! Few instructions reach anything new besides their operands. So a run of instructions is numbered
+//! up to the first that does, and the operands of all of them, which lie side by side, are then
+//! counted in one loop.
 
 use alloc::vec::Vec;
-use core::mem::replace;
+use core::mem::{replace, take};
+use core::ops::Range;
 
 use dxil_ir::*;
 
-use super::{Numbering, UNNUMBERED, UNUSED};
+use super::{Ends, Numbering, UNNUMBERED, UNSEEN, UNUSED};
 use crate::error::{Result, error};
 
-/// Something that a function's instructions may be the first to reach.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Reached {
-    Operand(Value),
-    Type(TypeId),
-    Node(MdId),
-}
-
-/// What the loop over instructions seldom needs.
-struct Scan<'a> {
-    module: &'a Module,
-    uses: &'a mut ValueTable<u32>,
-    reached: &'a mut Vec<Reached>,
-    with_attachments: &'a mut Vec<(u32, InstId)>,
-    /// Where the operands start that are not counted yet, and their instructions.
-    first_operand: usize,
-    first_inst: usize,
-    has_branched: bool,
+/// How far the walk has come in a function.
+struct Scan {
+    next_result: u32,
+    /// How many instructions came before.
+    position: usize,
+    /// The index of the instruction that is the first to reach the label type.
+    first_branch: Option<usize>,
 }
 
 impl Numbering {
-    /// Fills `reached`, and returns the number of blocks.
     #[inline(never)]
-    pub(super) fn scan_body<const HAS_METADATA: bool>(
+    pub(super) fn visit_body(&mut self, module: &Module, function: FunctionId) -> Result<()> {
+        self.visit_metadata(
+            module,
+            module.function(function).attachments.iter().map(|pair| pair.1),
+        )?;
+        let (blocks, first_branch) = self.number_blocks(module, function)?;
+        let first_operand = self.operands.len();
+        let mut scan = Scan { next_result: UNNUMBERED, position: 0, first_branch };
+        for run in module.inst_runs(function) {
+            self.inst_runs.push(run.clone());
+            self.visit_run(module, &mut scan, run)?;
+        }
+        // Usually the functions have had every list of attributes that a call could have.
+        if self.attr_lists.order.len() < module.attrs_table_len() {
+            for inst in module.blocks(function).flat_map(|block| module.inst_refs(block)) {
+                self.visit_attrs(module, inst.call_attrs());
+            }
+        }
+        for (id, uses) in &mut self.operands[first_operand..] {
+            *uses = replace(&mut self.uses[(*id).into()], UNUSED);
+        }
+        self.ends.push(Ends {
+            operands: self.operands.len(),
+            inst_runs: self.inst_runs.len(),
+            with_attachments: self.with_attachments.len(),
+            local_metadata: self.local_metadata.len(),
+            blocks,
+        });
+        Ok(())
+    }
+
+    /// Returns the number of blocks, and the index of the first branch.
+    fn number_blocks(
         &mut self,
         module: &Module,
         function: FunctionId,
-    ) -> Result<u32> {
-        let Self { uses, reached, with_attachments, .. } = self;
-        reached.clear();
-        let mut scan = Scan {
-            module,
-            uses,
-            reached,
-            with_attachments,
-            first_operand: 0,
-            first_inst: 0,
-            has_branched: false,
-        };
-        let (numbers, result_types) = (self.values.insts_mut(), &mut self.result_types[..]);
-        let (mut blocks, mut position, mut next_result) = (0, 0, UNNUMBERED);
-        let (mut run, mut operands_end) = (0..0, 0);
+    ) -> Result<(u32, Option<usize>)> {
+        let (mut count, mut first_branch) = (0, None);
         for block in module.blocks(function) {
-            let terminator = module
+            let last = module
                 .terminator(block)
-                .ok_or_else(|| error!("block {blocks} has no terminator"))?;
-            let mut next = module.insts(block).next();
-            while let Some(first) = next.map(InstId::index) {
-                if first != run.end {
-                    scan.count_up_to(run.end, operands_end);
-                    scan.first_inst = first;
-                    self.inst_runs.extend(
-                        Some(replace(&mut run, first..first)).filter(|run| !run.is_empty()),
-                    );
-                }
-                let neighbours = first..module.inst_table_len();
-                for (inst, number) in
-                    module.inst_refs_at(neighbours.clone()).zip(&mut numbers[neighbours])
-                {
-                    let operands = inst.operand_range();
-                    if operands.start != operands_end {
-                        scan.count_up_to(run.end, operands_end);
-                        scan.first_operand = operands.start;
-                    }
-                    operands_end = operands.end;
-                    if !result_types[inst.ty().index()] {
-                        result_types[inst.ty().index()] = true;
-                        scan.reach(run.end, Some(Reached::Type(inst.ty())));
-                    }
-                    *number = next_result;
-                    next_result += u32::from(inst.ty() != TypeId::VOID);
-                    if HAS_METADATA {
-                        if module.inst_has_metadata(inst.id()) {
-                            scan.reach_metadata(inst.id(), position);
-                        }
-                        position += 1;
-                    }
-                    (next, run.end) = (inst.next(), run.end + 1);
-                    if next.map(InstId::index) != Some(run.end) {
-                        break;
-                    }
-                }
+                .ok_or_else(|| error!("block {count} has no terminator"))?;
+            if first_branch.is_none() && !module.block_operands(last).is_empty() {
+                first_branch = Some(last.index());
             }
-            if !scan.has_branched {
-                scan.reach(terminator.index(), None);
-            }
-            self.blocks[block.index()] = blocks;
-            blocks += 1;
+            self.blocks[block.index()] = count;
+            count += 1;
         }
-        scan.count_up_to(run.end, operands_end);
-        self.inst_runs.push(run);
-        Ok(blocks)
-    }
-}
-
-impl Scan<'_> {
-    /// Lists `item` of the instruction at `index`, after the operands up to its own and, with the
-    /// first branch, the label type.
-    #[cold]
-    fn reach(&mut self, index: usize, item: Option<Reached>) {
-        let Some(inst) = self.module.inst_refs_at(index..index + 1).next() else { return };
-        self.count_up_to(index, inst.operand_range().end);
-        if !self.has_branched && inst.is_last() && !inst.block_operands().is_empty() {
-            self.has_branched = true;
-            self.reached.push(Reached::Type(TypeId::LABEL));
-        }
-        self.reached.extend(item);
+        Ok((count, first_branch))
     }
 
-    #[cold]
+    fn visit_run(&mut self, module: &Module, scan: &mut Scan, mut run: Range<usize>) -> Result<()> {
+        while !run.is_empty() {
+            let branch = scan.first_branch.filter(|branch| run.contains(branch));
+            let rest = run.start..branch.map_or(run.end, |branch| branch + 1);
+            let with_new_metadata = self.list_attachments(module, scan.position, rest.clone());
+            let end = with_new_metadata.map_or(rest.end, |inst| inst.index() + 1);
+            scan.position += end - run.start;
+            while run.start < end {
+                let with_new_type = self.number_results(module, scan, run.start..end);
+                let done = with_new_type.map_or(end, |inst| inst.index() + 1);
+                self.uses.insts_mut()[run.start..done - 1].fill(0);
+                self.visit_operands(module, module.operands_at(run.start..done))?;
+                if branch == Some(done - 1) {
+                    self.types.visit(module, TypeId::LABEL);
+                }
+                if let Some(inst) = with_new_type {
+                    self.types.visit(module, module.type_of(inst));
+                }
+                run.start = done;
+            }
+            if let Some(inst) = with_new_metadata {
+                self.visit_metadata(module, metadata_of(module, inst))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the instructions with attachments up to the first with new metadata, which it returns.
+    #[inline(always)]
+    fn list_attachments(
+        &mut self,
+        module: &Module,
+        first_position: usize,
+        run: Range<usize>,
+    ) -> Option<InstId> {
+        let mut start = run.start;
+        loop {
+            let inst = module.first_with_metadata(start..run.end)?;
+            if !module.attachments(inst).is_empty() {
+                let position = first_position + inst.index() - run.start;
+                self.with_attachments.push((position as u32, inst));
+            }
+            if metadata_of(module, inst).any(|node| self.is_new_metadata(node)) {
+                return Some(inst);
+            }
+            start = inst.index() + 1;
+        }
+    }
+
+    /// Numbers instructions up to the first with a new type, which it returns.
     #[inline(never)]
-    fn reach_metadata(&mut self, inst: InstId, position: u32) {
-        let (module, pairs) = (self.module, self.module.attachments(inst));
-        if !pairs.is_empty() {
-            self.with_attachments.push((position, inst));
-        }
-        let mut reach_node = |node: MdId| {
-            if self.uses[node.into()] == UNUSED {
-                self.reach(inst.index(), Some(Reached::Node(node)));
-                self.uses[node.into()] = 0;
-            }
-        };
-        pairs.iter().for_each(|&(_, node)| reach_node(node));
-        if let Some(loc) = module.debug_loc(inst) {
-            reach_node(loc.scope);
-            loc.inlined_at.into_iter().for_each(reach_node);
-        }
+    fn number_results(
+        &mut self,
+        module: &Module,
+        scan: &mut Scan,
+        run: Range<usize>,
+    ) -> Option<InstId> {
+        let numbers = &mut self.values.insts_mut()[run.clone()];
+        let mut next = scan.next_result;
+        let position = module.inst_refs_at(run.clone()).zip(numbers).position(|(inst, number)| {
+            *number = next;
+            next += u32::from(inst.ty() > TypeId::VOID);
+            self.types.is_new(inst.ty())
+        });
+        scan.next_result = next;
+        module.inst_refs_at(run.start + position?..run.end).next().map(InstRef::id)
     }
 
-    /// The types of the instructions before `insts_end` have been listed, so their uses list nothing.
-    #[cold]
-    fn count_up_to(&mut self, insts_end: usize, operands_end: usize) {
-        self.uses.insts_mut()[replace(&mut self.first_inst, insts_end)..insts_end].fill(0);
-        let operands = replace(&mut self.first_operand, operands_end)..operands_end;
-        count_uses(&self.module.operand_pool()[operands], self.uses, self.reached);
+    /// Counts the uses of operands, and visits those that are used for the first time.
+    fn visit_operands(&mut self, module: &Module, operands: &[Value]) -> Result<()> {
+        let mut first_used = take(&mut self.first_used);
+        count_uses(operands, &mut self.uses, &mut first_used);
+        for &operand in &first_used {
+            if let Some(id) = operand.as_const()
+                && let Some(ty) = module.leaf_type(id)
+            {
+                self.types.visit(module, ty);
+                self.operands.push((id, 0));
+            } else {
+                self.visit_new_operand(module, operand)?;
+            }
+        }
+        first_used.clear();
+        self.first_used = first_used;
+        Ok(())
+    }
+
+    /// Visits an operand's type and, for a constant, its operands' types, without numbering it.
+    #[inline(never)]
+    fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
+        if let Some(id) = operand.as_metadata() {
+            if !module.md_value(id).is_some_and(Value::is_local) {
+                return self.visit_metadata(module, [id]);
+            }
+            // It stays unused, so that each function that uses it lists it.
+            self.uses[operand] = UNUSED;
+            self.local_metadata.push(id);
+            return Ok(());
+        }
+        self.operands.extend(operand.as_const().map(|id| (id, 0)));
+        if operand.as_const().is_none_or(|id| module.leaf_type(id).is_some()) {
+            self.types.visit(module, module.type_of(operand));
+            return Ok(());
+        }
+        let mut next = Some(operand);
+        loop {
+            if let Some(value) = next.filter(|&value| self.values[value] == UNSEEN) {
+                self.values[value] = UNNUMBERED;
+                self.types.visit(module, module.type_of(value));
+                self.constant_stack.extend(value.as_const().map(|id| (id, 0)));
+            }
+            let Some((id, done)) = self.constant_stack.pop() else { return Ok(()) };
+            next = module.constant_operands(id).get(done).copied();
+            self.constant_stack.extend(next.map(|_| (id, done + 1)));
+        }
     }
 }
 
 #[inline(never)]
-fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, reached: &mut Vec<Reached>) {
+fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, first_used: &mut Vec<Value>) {
     let mut count = |&operand: &Value| {
         let count = &mut uses[operand];
         *count = count.wrapping_add(1);
         if *count == 0 {
             core::hint::cold_path();
-            reached.push(Reached::Operand(operand));
+            first_used.push(operand);
         }
     };
     let (groups, rest) = operands.as_chunks::<4>();
     groups.iter().for_each(|group| group.iter().for_each(&mut count));
     rest.iter().for_each(count);
+}
+
+/// An instruction's attachments, and then the nodes of its source position.
+#[inline(always)]
+fn metadata_of(module: &Module, inst: InstId) -> impl Iterator<Item = MdId> {
+    let loc = module.debug_loc(inst);
+    let attached = module.attachments(inst).iter().map(|pair| pair.1);
+    attached.chain(loc.map(|loc| loc.scope)).chain(loc.and_then(|loc| loc.inlined_at))
 }

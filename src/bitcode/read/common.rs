@@ -3,12 +3,12 @@
 //! Operands go from the bits straight into the IR. Any other form, a forward reference and every
 //! error are left to the general route in `instructions.rs`, which reads the record again.
 
-use dxil_bitstream::{Cursor, Window};
+use dxil_bitstream::{Cursor, UNABBREVIATED, Window};
 use dxil_ir::*;
 
 use super::Tables;
 use super::fields::at;
-use crate::abbrevs::{self, FUNCTION_ID_WIDTH, UNABBREVIATED};
+use crate::abbrevs::{self, FUNCTION_ID_WIDTH};
 use crate::codes::{CALL_EXPLICIT_TYPE, binary_op, inst};
 
 /// As many as any operation has.
@@ -121,21 +121,21 @@ fn read(
         }),
         LOAD => {
             let (pointer, ty, align) = (take!(value), take!(type), bits.chunk(4)?);
-            (module.pointee(module.type_of(pointer))? == ty).then_some(())?;
+            points_to(module, pointer, ty)?;
             append!(Inst::Load { pointer, access: access(align, bits.fixed(1))? })
         }
         GEP => {
             let (in_bounds, ty) = (bits.fixed(1) != 0, take!(type));
             (bits.fixed(6) == 3).then_some(())?;
-            bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+            bits = cursor.next_window(bits)?;
             let (pointer, indices) = (take!(value), &[take!(value), take!(value)]);
-            (module.pointee(module.type_of(pointer))? == ty).then_some(())?;
+            points_to(module, pointer, ty)?;
             append!(Inst::GetElementPtr { in_bounds, pointer, indices })
         }
         UNABBREVIATED => match (bits.fixed(6), bits.chunk(6)?) {
             CALL => read_call(cursor, bits, module, tables, block),
             STORE if bits.fixed(6) == 4 => {
-                bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+                bits = cursor.next_window(bits)?;
                 append!(Inst::Store {
                     pointer: take!(value),
                     value: take!(value),
@@ -190,9 +190,8 @@ fn read_call(
     let attrs =
         attrs.checked_sub(1).map_or(Some(None), |list| at(&tables.attr_lists, list.into()))?;
     (bits.fixed(24) == PLAIN).then_some(())?;
-    cursor.advance(bits)?;
 
-    let mut bits = cursor.window()?;
+    bits = cursor.next_window(bits)?;
     let ty = at(&tables.types, bits.vbr6()?.into())??;
     let callee = back(&tables.values, &mut bits)?;
     let plain = (*tables.plain_callees.get(callee.as_function()?.index())?)?;
@@ -202,7 +201,7 @@ fn read_call(
     let operands = operands.get_mut(..plain.params as usize + 1)?;
     for arg in operands.split_last_mut()?.1 {
         if bits.is_running_out() {
-            bits = cursor.advance(bits).and_then(|()| cursor.window())?;
+            bits = cursor.next_window(bits)?;
         }
         *arg = back(&tables.values, &mut bits)?;
     }
@@ -214,6 +213,11 @@ fn read_call(
 #[inline(always)]
 fn back(values: &[Value], bits: &mut Window) -> Option<Value> {
     values.get(values.len().wrapping_sub(bits.vbr6()? as usize)).copied()
+}
+
+#[inline(always)]
+fn points_to(module: &Module, pointer: Value, ty: TypeId) -> Option<()> {
+    (module.pointee(module.type_of(pointer))? == ty).then_some(())
 }
 
 #[inline(always)]

@@ -10,7 +10,7 @@ use dxil_ir::{
     AtomicOrdering, BlockId, FunctionId, Inst, InstId, InstRef, Module, TailCall, TypeId,
 };
 
-use crate::abbrevs::{self, Blocks, try_emit};
+use crate::abbrevs::{self, Blocks, emit};
 use crate::codes::{CALL_EXPLICIT_TYPE, binary_code, block, encode_signed, inst};
 use crate::numbering::Numbering;
 
@@ -46,7 +46,7 @@ fn write(
     next: u32,
 ) -> Option<()> {
     let mut out = out.inside(block::FUNCTION);
-    let type_number = |ty: TypeId| numbers.types.number(ty.index());
+    let type_number = |ty: TypeId| numbers.types.number(ty);
     // A value that lies ahead or has no number is too far back for a small record.
     let distance = |value| next.wrapping_sub(numbers.values[value]);
     let back = |value| Some(distance(value)).filter(|&distance| distance > 0);
@@ -58,8 +58,10 @@ fn write(
         Inst::Binary { op, flags, lhs, rhs } => {
             let (lhs, rhs, op) = (back(lhs)?, distance(rhs), binary_code(op));
             match flags.bits() {
-                0 => try_emit!(out, abbrevs::binary(0), [lhs, rhs, op]),
-                flags => try_emit!(out, abbrevs::binary_with_flags(0), [lhs, rhs, op, flags]),
+                0 => emit!(out => try_abbreviated, abbrevs::binary(0), [lhs, rhs, op]),
+                flags => {
+                    emit!(out => try_abbreviated, abbrevs::binary_with_flags(0), [lhs, rhs, op, flags])
+                }
             }
         }
         Inst::Call { callee, args, attrs, convention: 0, tail: TailCall::None } => {
@@ -87,11 +89,11 @@ fn write(
             }
         }
         Inst::Cast { op, value, to } => {
-            try_emit!(out, abbrevs::cast(type_bits), [back(value)?, type_number(to), op as u8])
+            emit!(out => try_abbreviated, abbrevs::cast(type_bits), [back(value)?, type_number(to), op as u8])
         }
         Inst::Load { pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
             let (ty, align) = (type_number(item.ty()), access.align.code());
-            try_emit!(out, abbrevs::load(type_bits), [back(pointer)?, ty, align, access.volatile])
+            emit!(out => try_abbreviated, abbrevs::load(type_bits), [back(pointer)?, ty, align, access.volatile])
         }
         Inst::Store { value, pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
             let (align, volatile) = (access.align.code().into(), access.volatile.into());
@@ -100,20 +102,22 @@ fn write(
         Inst::GetElementPtr { in_bounds, pointer, indices: &[first, second] } => {
             let pointee = type_number(module.pointee(module.type_of(pointer))?);
             let operands = [back(pointer)?, back(first)?, back(second)?];
-            try_emit!(out, abbrevs::gep(type_bits), [in_bounds, pointee] operands)
+            emit!(out => try_abbreviated, abbrevs::gep(type_bits), [in_bounds, pointee] operands.into_iter())
         }
         Inst::Br { target } if item.is_last() => out.try_short_record(inst::BR, [block(target)]),
         Inst::CondBr { condition, if_true, if_false } if item.is_last() => {
             out.try_short_record(inst::BR, [block(if_true), block(if_false), distance(condition)])
         }
         Inst::Phi { ty, values, blocks } => {
-            let field = |at: usize| match at % 2 {
-                0 => encode_signed(i64::from(next) - i64::from(numbers.values[values[at / 2]])),
-                _ => block(blocks[at / 2]).into(),
-            };
-            out.try_record(inst::PHI, [type_number(ty)], (0..2 * values.len()).map(field))
+            let incoming = values.iter().zip(blocks).map(|(&value, &from)| {
+                let signed = encode_signed((distance(value) as i32).into());
+                [signed.min(u32::MAX.into()) as u32, block(from)]
+            });
+            out.try_record_of_pairs(inst::PHI, type_number(ty), incoming)
         }
-        Inst::Ret { value: None } if item.is_last() => try_emit!(out, abbrevs::ret_void(0), []),
+        Inst::Ret { value: None } if item.is_last() => {
+            emit!(out => try_abbreviated, abbrevs::ret_void(0), [])
+        }
         _ => None,
     }
 }

@@ -14,44 +14,50 @@ impl Writer {
         if count == 0 {
             return Ok(());
         }
-        self.out.open(block::CONSTANTS);
+        let open = self.out.open(block::CONSTANTS);
         let value_bits =
             module_level.then(|| abbrevs::bits(self.numbers.first_constant as usize + count));
         if let Some(bits) = value_bits {
             abbrevs::define_module_constants(self.out.inside(block::CONSTANTS), bits);
         }
-        let (mut last_type, mut unused_bits) = (None, 0);
-        for position in 0..count {
-            let id = self.numbers.constants[position].id;
-            let ty = module.type_of(id);
+        let mut next = 0;
+        while let Some(compound) = self.write_scalars(module, next) {
+            self.write_compound(module, self.numbers.constants[compound].id, value_bits)?;
+            next = compound + 1;
+        }
+        open.end(&mut self.out);
+        Ok(())
+    }
+
+    /// Writes the constants from position `start` up to the first that is no scalar. Of that one it
+    /// writes the type, and returns the position.
+    #[inline(never)]
+    fn write_scalars(&mut self, module: &Module, start: usize) -> Option<usize> {
+        let Self { out, numbers, type_bits, .. } = self;
+        let mut out = out.inside(block::CONSTANTS);
+        let mut last_type = numbers.constants[..start].last().map(|last| last.type_number());
+        for (position, counted) in (start..).zip(&numbers.constants[start..]) {
+            let ty = counted.type_number();
             if last_type.replace(ty) != Some(ty) {
-                emit!(
-                    self.out.inside(block::CONSTANTS),
-                    abbrevs::set_type(self.type_bits),
-                    [self.type_number(ty)]
-                );
-                unused_bits = module.ty(ty).bits().map_or(0, |bits| 64u32.saturating_sub(bits));
+                emit!(out, abbrevs::set_type(*type_bits), [ty]);
             }
-            match module.constant(id) {
+            match module.constant(counted.id) {
                 Constant::Null | Constant::Int(0) | Constant::Float(0) | Constant::Wide([]) => {
-                    self.out.inside(block::CONSTANTS).short_record(constant::NULL, [])
+                    out.short_record(constant::NULL, [])
                 }
-                Constant::Undef => {
-                    self.out.inside(block::CONSTANTS).short_record(constant::UNDEF, [])
+                Constant::Undef => out.short_record(constant::UNDEF, []),
+                Constant::Int(raw) => {
+                    let value = match module.type_of(counted.id) {
+                        TypeId::I32 => (raw as i32).into(),
+                        _ => module.as_signed(counted.id.into()).unwrap_or_default(),
+                    };
+                    emit!(out, abbrevs::integer(0), [encode_signed(value)])
                 }
-                Constant::Int(raw) => emit!(
-                    self.out.inside(block::CONSTANTS),
-                    abbrevs::integer(0),
-                    [encode_signed((raw << unused_bits) as i64 >> unused_bits)]
-                ),
-                Constant::Float(raw) => {
-                    self.out.inside(block::CONSTANTS).number_record(constant::FLOAT, raw)
-                }
-                _ => self.write_compound(module, id, value_bits)?,
+                Constant::Float(raw) => out.number_record(constant::FLOAT, raw),
+                _ => return Some(position),
             }
         }
-        self.out.end_block();
-        Ok(())
+        None
     }
 
     /// `value_bits` is given in the module's block, which has more abbreviations.
@@ -76,7 +82,7 @@ impl Writer {
                     Some(bits) => emit!(
                         self.out.inside(block::CONSTANTS),
                         abbrevs::aggregate(bits),
-                        [] & self.fields
+                        [] self.fields.iter().copied()
                     ),
                     None => self.out.record(constant::AGGREGATE, &self.fields),
                 }
@@ -135,7 +141,7 @@ impl Writer {
     fn write_expression(&mut self, module: &Module, id: ConstId, expr: Inst<'_>) {
         let (operands, numbers) = (module.constant_operands(id), &self.numbers);
         let value = |position: usize| numbers.values[operands[position]];
-        let ty = |position: usize| numbers.types.number(module.type_of(operands[position]).index());
+        let ty = |position: usize| numbers.types.number(module.type_of(operands[position]));
         let out = &mut self.out;
         match expr {
             Inst::Cast { op, .. } => {
@@ -152,7 +158,7 @@ impl Writer {
             Inst::GetElementPtr { in_bounds, pointer, .. } => {
                 let pointee = module.pointee(module.scalar_type(module.type_of(pointer)));
                 self.fields.clear();
-                self.fields.extend(pointee.map(|ty| numbers.types.number(ty.index())));
+                self.fields.extend(pointee.map(|ty| numbers.types.number(ty)));
                 self.fields.extend(
                     (0..operands.len()).flat_map(|position| [ty(position), value(position)]),
                 );

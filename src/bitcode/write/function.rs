@@ -20,7 +20,8 @@ impl Writer {
         let module_metadata = self.numbers.metadata.len();
         self.numbers.enter_function(module, function, index)?;
         let blocks = self.numbers.block_count(index);
-        self.out.open(block::FUNCTION).short_record(inst::BLOCK_COUNT, [blocks]);
+        let open = self.out.open(block::FUNCTION);
+        self.out.inside(block::FUNCTION).short_record(inst::BLOCK_COUNT, [blocks]);
         self.write_constants(module, false)?;
         self.write_local_metadata(module, module_metadata);
 
@@ -33,7 +34,7 @@ impl Writer {
         self.write_function_names(module, function)?;
         self.write_attachments(module, function, index);
         self.write_use_lists(module, Some(function));
-        self.out.end_block();
+        open.end(&mut self.out);
         self.numbers.leave_function(module, function, index, module_metadata);
         Ok(())
     }
@@ -125,6 +126,7 @@ impl Writer {
             operation.name()
         );
         self.fields.clear();
+        self.fields.reserve(32);
         // These are abbreviated unless they have more fields, as when an operand refers forward and
         // so brings its type.
         macro_rules! abbreviate {
@@ -163,7 +165,7 @@ impl Writer {
                 emit!(
                     self.out.inside(block::FUNCTION),
                     abbrevs::gep(self.type_bits),
-                    [in_bounds, pointee] & self.fields
+                    [in_bounds, pointee] self.fields.iter().copied()
                 );
                 return Ok(());
             }

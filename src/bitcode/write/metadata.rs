@@ -1,10 +1,12 @@
-use dxil_ir::{DebugKind, FieldSlot, FunctionId, MdId, MdKind, Metadata, Module, Value};
+use dxil_bitstream::FIRST_ABBREV;
+use dxil_ir::{DebugKind, FieldSlot, FunctionId, MdId, MdKind, Metadata, Module};
 
 use super::Writer;
-use crate::abbrevs::{Blocks, FIRST_ID, MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
+use crate::abbrevs::{Blocks, MD_GENERIC, MD_LOCATION, MD_NAME, MD_STRING, emit};
 use crate::codes::{block, metadata};
 use crate::error::{Result, error};
 use crate::fixed_kinds::FIXED_KIND_RECORDS;
+use crate::numbering::{Numbering, slot};
 
 /// The ids of the abbreviations that the module's metadata block defined.
 #[derive(Clone, Copy, Default)]
@@ -21,40 +23,52 @@ impl Writer {
         if self.numbers.metadata.is_empty() && module.named_metadata().len() == 0 {
             return Ok(());
         }
-        self.out.open(block::METADATA);
+        let open = self.out.open(block::METADATA);
         let abbrevs = self.define_metadata_abbrevs(module);
-        for number in 0..self.numbers.metadata.len() {
-            match module.metadata(self.numbers.metadata[number]) {
-                Metadata::String(text) => {
-                    emit!(self.out.inside(block::METADATA), (abbrevs.string, MD_STRING), [] text)
-                }
-                Metadata::Value(value) => self.write_wrapped_value(module, value),
+        let mut next = 0;
+        while let Some(number) = self.write_plain_metadata(module, abbrevs, next) {
+            self.write_debug_node(abbrevs, module.metadata(self.numbers.metadata[number]))?;
+            next = number + 1;
+        }
+        let (mut out, numbers) = (self.out.inside(block::METADATA), self.numbers.values.metadata());
+        for (name, nodes) in module.named_metadata() {
+            emit!(out => text, (abbrevs.name, MD_NAME), [] name);
+            out.record(metadata::NAMED_NODES, [], nodes.iter().map(|&id| numbers[slot(Some(id))]));
+        }
+        open.end(&mut self.out);
+        Ok(())
+    }
+
+    /// Writes the metadata from number `start` up to the first debug-info node, whose number it
+    /// returns.
+    #[inline(never)]
+    fn write_plain_metadata(
+        &mut self,
+        module: &Module,
+        abbrevs: Abbrevs,
+        start: usize,
+    ) -> Option<usize> {
+        let Self { out, numbers: Numbering { metadata: order, values, types, .. }, .. } = self;
+        let (mut out, numbers) = (out.inside(block::METADATA), values.metadata());
+        let debug_node = order[start..].iter().position(|&id| {
+            match module.metadata(id) {
+                Metadata::String(text) => emit!(out => text, (abbrevs.string, MD_STRING), [] text),
+                Metadata::Value(value) => out.short_record(
+                    metadata::VALUE,
+                    [types.number(module.type_of(value)), values[value]],
+                ),
                 Metadata::Tuple { distinct, operands } => {
-                    let (values, mut out) =
-                        (&self.numbers.values, self.out.inside(block::METADATA));
-                    let fields =
-                        operands.iter().map(move |id| id.map_or(0, |id| values[id.into()] + 1));
+                    let fields = operands.iter().map(|&id| numbers[slot(id)].wrapping_add(1));
                     match distinct {
                         true => out.record(metadata::DISTINCT_TUPLE, [], fields),
                         false => out.record(metadata::TUPLE, [], fields),
                     }
                 }
-                Metadata::Debug { kind: DebugKind::Location, operands: [None, ..], .. } => {
-                    return Err(error!("a DILocation has no scope"));
-                }
-                Metadata::Debug { kind, distinct, operands, numbers } => {
-                    self.write_debug_node(abbrevs, kind, distinct, operands, numbers)
-                }
-                _ => unreachable!("dxil-ir has no other metadata"),
+                _ => return true,
             }
-        }
-        for (name, nodes) in module.named_metadata() {
-            emit!(self.out.inside(block::METADATA), (abbrevs.name, MD_NAME), [] name);
-            let numbers = nodes.iter().map(|&node| self.numbers.values[node.into()]);
-            self.out.inside(block::METADATA).record(metadata::NAMED_NODES, [], numbers);
-        }
-        self.out.end_block();
-        Ok(())
+            false
+        });
+        debug_node.map(|position| start + position)
     }
 
     fn define_metadata_abbrevs(&mut self, module: &Module) -> Abbrevs {
@@ -64,7 +78,7 @@ impl Writer {
             locations |= matches!(item, Metadata::Debug { kind: DebugKind::Location, .. });
             generics |= matches!(item, Metadata::Debug { kind: DebugKind::Generic, .. });
         }
-        let (mut out, mut next) = (self.out.inside(block::METADATA), FIRST_ID);
+        let (mut out, mut next) = (self.out.inside(block::METADATA), FIRST_ABBREV);
         let mut define = |used: bool, ops: &[_]| {
             if used {
                 out.define(next, ops);
@@ -80,20 +94,10 @@ impl Writer {
         }
     }
 
-    #[inline(always)]
-    fn write_wrapped_value(&mut self, module: &Module, value: Value) {
-        let fields = [self.type_number_of(module, value), self.checked_number(value)];
-        self.out.inside(block::METADATA).short_record(metadata::VALUE, fields);
-    }
-
-    fn write_debug_node(
-        &mut self,
-        abbrevs: Abbrevs,
-        kind: DebugKind,
-        distinct: bool,
-        operands: &[Option<MdId>],
-        numbers: &[u64],
-    ) {
+    fn write_debug_node(&mut self, abbrevs: Abbrevs, node: Metadata<'_>) -> Result<()> {
+        let Metadata::Debug { kind, distinct, operands, numbers } = node else {
+            unreachable!("dxil-ir has no other metadata")
+        };
         let (values, fields) = (&self.numbers.values, &mut self.wide_fields);
         let reference =
             |operand: &Option<MdId>| operand.map_or(0, |id| u64::from(values[id.into()]) + 1);
@@ -109,35 +113,39 @@ impl Writer {
         }));
         match kind {
             DebugKind::Location => {
-                // The scope cannot be null (`write_module_metadata` checks), so it has no + 1.
-                let scope = fields[3].wrapping_sub(1);
-                return emit!(
+                // The scope cannot be null, so it has no + 1.
+                let scope =
+                    fields[3].checked_sub(1).ok_or_else(|| error!("a DILocation has no scope"))?;
+                emit!(
                     self.out.inside(block::METADATA),
                     (abbrevs.location, MD_LOCATION),
                     [distinct, fields[1], fields[2], scope, fields[4]]
                 );
+                return Ok(());
             }
             DebugKind::Generic => {
                 fields.extend(operands.iter().map(reference));
                 // The abbreviation has one scalar more than the node; DXC then fills it with the first operand.
                 if fields.len() > 3 && fields[2] < 2 {
-                    return self.out.inside(block::METADATA).interpreted(
+                    self.out.inside(block::METADATA).interpreted(
                         abbrevs.generic,
                         &MD_GENERIC,
                         kind as u32,
                         fields,
                     );
+                    return Ok(());
                 }
             }
             DebugKind::Expression => fields.extend(numbers),
             _ => {}
         }
         self.out.record(kind as u32, fields);
+        Ok(())
     }
 
     #[inline(never)]
     pub(super) fn write_metadata_kinds(&mut self, module: &Module) {
-        self.out.open(block::METADATA);
+        let open = self.out.open(block::METADATA);
         self.out
             .inside(block::METADATA)
             .encoded_records(&FIXED_KIND_RECORDS.0, FIXED_KIND_RECORDS.1);
@@ -145,20 +153,21 @@ impl Writer {
             let name = module.md_kind_name(kind).iter().map(|&byte| byte as i8 as u64);
             self.out.inside(block::METADATA).record(metadata::KIND, [kind.index() as u32], name);
         }
-        self.out.end_block();
+        open.end(&mut self.out);
     }
 
     /// Writes the wrapped arguments and instructions, which follow the module's metadata.
     #[inline(never)]
     pub(super) fn write_local_metadata(&mut self, module: &Module, first: usize) {
         if self.numbers.metadata.len() > first {
-            self.out.open(block::METADATA);
+            let open = self.out.open(block::METADATA);
             for number in first..self.numbers.metadata.len() {
                 if let Metadata::Value(value) = module.metadata(self.numbers.metadata[number]) {
-                    self.write_wrapped_value(module, value);
+                    let fields = [self.type_number_of(module, value), self.checked_number(value)];
+                    self.out.inside(block::METADATA).short_record(metadata::VALUE, fields);
                 }
             }
-            self.out.end_block();
+            open.end(&mut self.out);
         }
     }
 
@@ -175,7 +184,8 @@ impl Writer {
         if own.is_empty() && insts.is_empty() {
             return;
         }
-        let mut out = self.out.open(block::ATTACHMENTS);
+        let open = self.out.open(block::ATTACHMENTS);
+        let mut out = self.out.inside(block::ATTACHMENTS);
         let fields = |&(kind, node): &(MdKind, MdId)| {
             [kind.index() as u32, self.numbers.values[node.into()]]
         };
@@ -192,6 +202,6 @@ impl Writer {
                 out.record(metadata::ATTACHMENT, [], self.fields.iter().copied());
             }
         }
-        self.out.end_block();
+        open.end(&mut self.out);
     }
 }

@@ -56,7 +56,6 @@ impl Writer {
         let start = bytes.len();
         // Near enough for most modules to need no second allocation.
         bytes.reserve(4096 + 8 * (module.inst_table_len() + self.numbers.metadata.len()));
-        self.fields.reserve(32);
         self.out.restart(core::mem::take(bytes), crate::MAGIC);
         let written = self.write_module(module).and_then(|()| Ok(self.out.check()?));
         *bytes = self.out.take_bytes();
@@ -67,7 +66,7 @@ impl Writer {
         self.type_bits = abbrevs::bits(self.numbers.types.order.len());
         self.highest_number = 0;
         self.prepare_hints(module);
-        self.out.open(block::MODULE);
+        let open = self.out.open(block::MODULE);
         self.out.inside(block::MODULE).short_record(module::VERSION, [1]);
         abbrevs::write_blockinfo(&mut self.out, self.type_bits);
         self.write_attributes(module);
@@ -84,13 +83,13 @@ impl Writer {
             written
                 .map_err(|cause| error!("function @{}: {cause}", Escaped::new(module.name(id))))?;
         }
-        self.out.end_block();
+        open.end(&mut self.out);
         Ok(())
     }
 
     #[inline(always)]
     fn type_number(&self, ty: TypeId) -> u32 {
-        self.numbers.types.number(ty.index())
+        self.numbers.types.number(ty)
     }
 
     #[inline(always)]
@@ -107,11 +106,5 @@ impl Writer {
     #[inline(always)]
     fn optional_number(&self, value: Option<impl Into<Value>>) -> u32 {
         value.map_or(0, |value| self.number(value).wrapping_add(1))
-    }
-
-    /// Writes text unabbreviated. DXC's `char` is signed, and here it widens to 32 bits.
-    #[inline(always)]
-    fn write_text(&mut self, block: u32, code: u32, text: &[u8]) {
-        self.out.inside(block).record(code, [], text.iter().map(|&byte| byte as i8 as u32));
     }
 }

@@ -1,14 +1,14 @@
 //! Symbol tables and use-list blocks: the two things whose order may come from layout hints.
 
 use dxil_base::Escaped;
-use dxil_bitstream::is_char6;
+use dxil_bitstream::{KnownBlock, is_char6};
 use dxil_ir::{FunctionId, Module, Named, TypeId, UseListOrder};
 
 use super::Writer;
 use crate::abbrevs::{self, Blocks, emit};
 use crate::codes::{block, symbol};
 use crate::error::{Result, error};
-use crate::numbering::UNNUMBERED;
+use crate::numbering::{Numbering, UNNUMBERED};
 
 /// The first eight bytes of a name as a number, which settles most comparisons.
 #[inline]
@@ -75,29 +75,17 @@ impl Writer {
             ));
         }
         self.apply_symbol_hints(module);
-        self.out.open(block::SYMBOLS);
-        for position in 0..self.names.len() {
-            let item = self.names[position].1;
-            let (name, (code, number)) = (module.name(item), self.code_and_number(item));
-            match (code, is_char6(name)) {
-                (symbol::VALUE, true) => {
-                    emit!(self.out.inside(block::SYMBOLS), abbrevs::value_name_6(0), [number] name)
-                }
-                (symbol::VALUE, false) if name.is_ascii() => {
-                    emit!(self.out.inside(block::SYMBOLS), abbrevs::value_name_7(0), [number] name)
-                }
-                (_, true) => {
-                    emit!(self.out.inside(block::SYMBOLS), abbrevs::block_name_6(0), [number] name)
-                }
-                _ => self.out.inside(block::SYMBOLS).abbreviated(
-                    abbrevs::symbol_8(0).0,
-                    abbrevs::symbol_8(0).1,
-                    [code.into(), number.into()],
-                    name,
-                ),
+        let open = self.out.open(block::SYMBOLS);
+        for &(_, item) in &self.names {
+            let (name, (code, number)) = (module.name(item), code_and_number(&self.numbers, item));
+            let mut out = self.out.inside(block::SYMBOLS);
+            if code != symbol::VALUE
+                || emit!(out => try_text, abbrevs::value_name_6(0), [number] name).is_none()
+            {
+                write_any_name(out, code, number, name);
             }
         }
-        self.out.end_block();
+        open.end(&mut self.out);
         Ok(())
     }
 
@@ -126,7 +114,7 @@ impl Writer {
     pub(super) fn write_use_lists(&mut self, module: &Module, function: Option<FunctionId>) {
         let lists = use_lists(module);
         let first = self.use_list_hints.partition_point(|&index| lists[index].function < function);
-        let mut open = false;
+        let mut open = None;
         for position in first..self.use_list_hints.len() {
             let list = &lists[self.use_list_hints[position]];
             if list.function != function {
@@ -143,24 +131,38 @@ impl Writer {
                     }
                 };
             if in_scope && list.permutation.len() >= 2 {
-                if !core::mem::replace(&mut open, true) {
-                    self.out.open(block::USE_LISTS);
-                }
-                let (code, number) = self.code_and_number(list.target);
+                open = open.or_else(|| Some(self.out.open(block::USE_LISTS)));
+                let (code, number) = code_and_number(&self.numbers, list.target);
                 self.fields.clone_from(&list.permutation);
                 self.fields.push(number);
                 self.out.record(code, &self.fields);
             }
         }
-        if open {
-            self.out.end_block();
+        if let Some(open) = open {
+            open.end(&mut self.out);
         }
     }
+}
 
-    fn code_and_number(&self, item: Named) -> (u32, u32) {
-        match item {
-            Named::Value(value) => (symbol::VALUE, self.number(value)),
-            Named::Block(block) => (symbol::BLOCK, self.numbers.blocks[block.index()]),
+#[inline(always)]
+fn code_and_number(numbers: &Numbering, item: Named) -> (u32, u32) {
+    match item {
+        Named::Value(value) => (symbol::VALUE, numbers.values[value]),
+        Named::Block(block) => (symbol::BLOCK, numbers.blocks[block.index()]),
+    }
+}
+
+#[inline(never)]
+fn write_any_name(mut out: KnownBlock<'_>, code: u32, number: u32, name: &[u8]) {
+    match (code, is_char6(name)) {
+        (symbol::VALUE, true) => emit!(out => text, abbrevs::value_name_6(0), [number] name),
+        (symbol::VALUE, false) if name.is_ascii() => {
+            emit!(out => text, abbrevs::value_name_7(0), [number] name)
+        }
+        (_, true) => emit!(out => text, abbrevs::block_name_6(0), [number] name),
+        _ => {
+            let (id, ops) = abbrevs::symbol_8(0);
+            out.text(id, ops, [code.into(), number.into()], name)
         }
     }
 }

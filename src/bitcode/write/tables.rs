@@ -2,7 +2,7 @@
 
 use alloc::collections::BTreeMap;
 
-use dxil_bitstream::is_char6;
+use dxil_bitstream::{FIRST_ABBREV, KnownBlock, is_char6};
 use dxil_ir::{AttrSlot, Attribute, Module, Symbol, Type, TypeId};
 
 use super::Writer;
@@ -20,7 +20,7 @@ impl Writer {
             return;
         }
         fields.reserve(64);
-        out.open(block::ATTRIBUTE_GROUPS);
+        let open = out.open(block::ATTRIBUTE_GROUPS);
         for (number, &group) in (1..).zip(&numbers.attr_groups.order) {
             fields.clear();
             fields.extend([
@@ -49,82 +49,66 @@ impl Writer {
             }
             out.record(attribute::GROUP, fields);
         }
-        out.end_block();
-        out.open(block::ATTRIBUTE_LISTS);
+        open.end(out);
+        let open = out.open(block::ATTRIBUTE_LISTS);
         for &list in &numbers.attr_lists.order {
-            self.fields.clear();
-            self.fields.extend(
-                module
-                    .attr_groups(list)
-                    .iter()
-                    .map(|group| numbers.attr_groups.number(group.index()) + 1),
-            );
-            out.record(attribute::LIST, &self.fields);
+            let groups = module.attr_groups(list).iter();
+            let fields = groups.map(|group| numbers.attr_groups.number(group.index()) + 1);
+            out.inside(block::ATTRIBUTE_LISTS).record(attribute::LIST, [], fields);
         }
-        out.end_block();
+        open.end(out);
     }
 
     #[inline(never)]
     pub(super) fn write_types(&mut self, module: &Module) {
-        let bits = self.type_bits;
-        self.out.open(block::TYPES);
+        let (bits, types) = (self.type_bits, &self.numbers.types);
+        let open = self.out.open(block::TYPES);
         abbrevs::define_types(self.out.inside(block::TYPES), bits);
-        self.out
-            .inside(block::TYPES)
-            .short_record(ty::COUNT, [self.numbers.types.order.len() as u32]);
-        for number in 0..self.numbers.types.order.len() {
-            let id = self.numbers.types.order[number];
-            let (shape, name) = (module.ty(id), module.struct_name(id));
-            if let Type::Pointer { pointee, address_space: 0 } = shape {
-                emit!(
-                    self.out.inside(block::TYPES),
-                    abbrevs::pointer(bits),
-                    [self.type_number(pointee), 0u8]
-                );
-                continue;
-            }
-            match name {
-                None | Some([]) => {}
-                Some(name) if is_char6(name) => {
-                    emit!(self.out.inside(block::TYPES), abbrevs::struct_name_6(bits), [] name)
+        let mut out = self.out.inside(block::TYPES);
+        out.short_record(ty::COUNT, [types.order.len() as u32]);
+        let number = |ty: &TypeId| types.number(*ty);
+        for &id in &types.order {
+            match module.ty(id) {
+                Type::Pointer { pointee, address_space: 0 } => {
+                    emit!(out, abbrevs::pointer(bits), [number(&pointee), 0u8])
                 }
-                Some(name) => self.write_text(block::TYPES, ty::STRUCT_NAME, name),
-            }
-            let Self { out, numbers, fields: parts, .. } = self;
-            let (mut out, number) =
-                (out.inside(block::TYPES), |ty: TypeId| numbers.types.number(ty.index()));
-            parts.clear();
-            match shape {
-                Type::Int(width) => out.short_record(ty::INTEGER, [width]),
                 Type::Pointer { pointee, address_space } => {
-                    out.short_record(ty::POINTER, [number(pointee), address_space])
+                    out.short_record(ty::POINTER, [number(&pointee), address_space])
                 }
+                Type::Int(width) => out.short_record(ty::INTEGER, [width]),
                 Type::Array { len, element } => {
-                    emit!(out, abbrevs::array(bits), [len, number(element)])
+                    emit!(out, abbrevs::array(bits), [len, number(&element)])
                 }
                 Type::Vector { len, element } => {
-                    out.short_record(ty::VECTOR, [len, number(element)])
+                    out.short_record(ty::VECTOR, [len, number(&element)])
                 }
-                Type::Function { variadic, result, params } => {
-                    parts.push(number(result));
-                    parts.extend(params.iter().copied().map(number));
+                Type::Function { variadic, .. } => {
+                    let parts = module.type_parts(id).0.iter().map(number);
                     emit!(out, abbrevs::function_type(bits), [variadic] parts)
                 }
                 Type::Struct { packed, fields } => {
-                    parts.extend(fields.iter().copied().map(number));
-                    match name {
-                        Some(_) => emit!(out, abbrevs::named_struct(bits), [packed] parts),
-                        None => emit!(out, abbrevs::literal_struct(bits), [packed] parts),
+                    let fields = fields.iter().map(number);
+                    if let Some(name) = module.struct_name(id) {
+                        write_struct_name(&mut out, name);
+                        emit!(out, abbrevs::named_struct(bits), [packed] fields)
+                    } else {
+                        emit!(out, abbrevs::literal_struct(bits), [packed] fields)
                     }
                 }
-                Type::Opaque => out.short_record(ty::OPAQUE, [0]),
-                _ => {
+                Type::Opaque => {
+                    write_struct_name(&mut out, module.struct_name(id).unwrap_or_default());
+                    out.short_record(ty::OPAQUE, [0])
+                }
+                Type::Void => out.short_record(ty::VOID, []),
+                Type::Float => out.short_record(ty::FLOAT, []),
+                Type::Metadata => out.short_record(ty::METADATA, []),
+                shape => {
                     let plain = PLAIN_TYPES.iter().find(|plain| plain.1 == shape);
                     out.short_record(plain.expect("dxil-ir has no other types").0, []);
                 }
             }
         }
-        self.out.end_block();
+        open.end(&mut self.out);
     }
 
     #[inline(never)]
@@ -141,7 +125,7 @@ impl Writer {
             (codes::module::TRIPLE..).zip([&target.triple, &target.data_layout, &target.assembly])
         {
             if !text.is_empty() {
-                self.write_text(block::MODULE, code, text);
+                write_text(&mut self.out.inside(block::MODULE), code, text);
             }
         }
 
@@ -173,10 +157,12 @@ impl Writer {
         }
     }
 
+    #[inline(always)]
     fn declare_name<'a>(&mut self, table: &mut NameTable<'a>, code: u32, name: &'a [u8]) {
         if !name.is_empty() && !table.contains_key(name) {
+            core::hint::cold_path();
             table.insert(name, table.len() as u32 + 1);
-            self.write_text(block::MODULE, code, name);
+            write_text(&mut self.out.inside(block::MODULE), code, name);
         }
     }
 
@@ -184,7 +170,7 @@ impl Writer {
         let types = module.globals().iter().map(|&id| self.type_number(module.value_type(id)));
         let Some(largest_type) = types.max() else { return };
         let ops = abbrevs::global(largest_type as usize, largest_align.into(), sections.len());
-        self.out.inside(block::MODULE).define(abbrevs::FIRST_ID, &ops);
+        self.out.inside(block::MODULE).define(FIRST_ABBREV, &ops);
         for &id in module.globals() {
             let (global, symbol) = (module.global(id), &module.global(id).symbol);
             let Type::Pointer { pointee, address_space } = module.ty(module.type_of(id)) else {
@@ -206,7 +192,7 @@ impl Writer {
             ];
             if fields[6..] == [0; 6] {
                 self.out.inside(block::MODULE).interpreted(
-                    abbrevs::FIRST_ID,
+                    FIRST_ABBREV,
                     &ops,
                     codes::module::GLOBAL,
                     &fields[..6],
@@ -249,6 +235,24 @@ impl Writer {
     fn comdat_number(&self, symbol: &Symbol) -> u32 {
         symbol.comdat.map_or(0, |id| self.numbers.comdats.number(id.index()) + 1)
     }
+}
+
+#[inline(always)]
+fn write_struct_name(out: &mut KnownBlock<'_>, name: &[u8]) {
+    if name.is_empty() || emit!(out => try_text, abbrevs::struct_name_6(0), [] name).is_some() {
+        return;
+    }
+    if is_char6(name) {
+        emit!(out => text, abbrevs::struct_name_6(0), [] name)
+    } else {
+        write_text(out, ty::STRUCT_NAME, name)
+    }
+}
+
+/// Writes text unabbreviated. DXC's `char` is signed, and here it widens to 32 bits.
+#[inline(always)]
+fn write_text(out: &mut KnownBlock<'_>, code: u32, text: &[u8]) {
+    out.record(code, [], text.iter().map(|&byte| byte as i8 as u32));
 }
 
 fn name_number(table: &NameTable<'_>, name: &[u8]) -> u32 {

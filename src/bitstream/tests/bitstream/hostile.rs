@@ -71,11 +71,11 @@ fn the_writer_reports_misuse() {
         |writer| writer.enter_block(9, 3),
         |writer| {
             let id = writer.define_abbrev(&[Literal(1), Fixed(3)]);
-            KnownBlock::new(writer, 3).abbreviated::<u32, 2, 2>(
+            KnownBlock::new(writer, 3).abbreviated(
                 id,
                 [Literal(1), Fixed(3)],
                 [1, 8],
-                &[],
+                [].into_iter(),
             );
         },
         |writer| {

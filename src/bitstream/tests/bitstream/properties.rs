@@ -141,7 +141,7 @@ proptest! {
         let mut writer = Writer::new(MAGIC);
         writer.enter_block(8, 4);
         let id = writer.define_abbrev(&OPS);
-        KnownBlock::new(&mut writer, 4).abbreviated(id, OPS, [3, a, b, c], &tail);
+        KnownBlock::new(&mut writer, 4).abbreviated(id, OPS, [3, a, b, c], tail.iter().copied());
         writer.end_block();
         let operands = [a, b, c].into_iter().chain(tail.iter().map(|&value| value.into())).collect();
         let record = Item::Record { abbrev: Some(4), code: 3, operands, blob: None };
