@@ -90,11 +90,11 @@ fn pack_avx512(groups: &mut [[Field; GROUP]], out: &mut [u8], position: u64) -> 
             encoded,
             lanes(|lane| lane % 2 * 0x08_0808 + 0x06_0504 - (1 << 24)),
         );
-        let highs = _mm512_rolv_epi64(highs, _mm512_srli_epi64::<MAX_WIDTH>(encoded));
+        let low_widths = _mm512_srli_epi64::<MAX_WIDTH>(encoded);
+        let highs = _mm512_rolv_epi64(highs, low_widths);
         *group = store(_mm512_ternarylogic_epi64::<AND_OR>(encoded, each_lane(0xff_ffff), highs));
-        let top_bytes = lanes(|lane| 0x3b33_2b23_1b13_0b03 + lane % 2 * 4 * ONES as i64);
-        let both = _mm512_castsi512_si128(_mm512_permutexvar_epi8(top_bytes, encoded));
-        *widths = _mm_cvtsi128_si64(_mm_add_epi8(both, _mm_srli_si128::<8>(both))) as u64;
+        let both = _mm512_add_epi8(low_widths, _mm512_srli_epi64::<56>(encoded));
+        *widths = _mm_cvtsi128_si64(_mm512_cvtepi64_epi8(both)) as u64;
     }
 
     let byte_per_lane =

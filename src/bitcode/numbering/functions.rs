@@ -24,10 +24,12 @@ impl Numbering {
         }
         self.constants.clear();
         for slot in start.operands..end.operands {
-            let (id, uses) = self.operands[slot];
-            // The module's constants are sorted already.
-            if self.values[id.into()] >= self.module_values {
-                self.visit_constant_often(module, id.into(), uses)?;
+            let (operand, more_uses) = self.operands[slot];
+            if operand.as_const().is_none() {
+                operand.as_metadata().into_iter().for_each(|id| self.add_local_metadata(id));
+            } else if self.values[operand] >= self.module_values {
+                // The module's constants are sorted already.
+                self.visit_constant_often(module, operand, more_uses)?;
             }
         }
         self.sort_constants(module);
@@ -36,9 +38,6 @@ impl Numbering {
             for number in &mut self.values.insts_mut()[run.clone()] {
                 *number = *number - UNNUMBERED + first_result;
             }
-        }
-        for slot in start.local_metadata..end.local_metadata {
-            self.add_local_metadata(self.local_metadata[slot]);
         }
         Ok(())
     }

@@ -69,15 +69,23 @@ impl Numbering {
     #[inline(never)]
     fn visit_leaves(&mut self, module: &Module, first: usize) -> Result<()> {
         let order = core::mem::take(&mut self.metadata);
-        let visited = order[first..].iter().try_for_each(|&id| {
-            self.has_strings |= module.is_md_string(id);
-            module.md_value(id).map_or(Ok(()), |value| self.visit_constant(module, value))
-        });
+        let mut visited = Ok(());
+        for &id in &order[first..] {
+            if let Some(value) = module.md_value(id) {
+                if let Err(error) = self.visit_constant(module, value) {
+                    visited = Err(error);
+                    break;
+                }
+            } else if module.is_md_string(id) {
+                self.has_strings = true;
+            }
+        }
         self.metadata = order;
         visited
     }
 
-    /// Numbers a wrapped argument or instruction of the function that was entered.
+    /// Numbers a wrapped argument or instruction of the function that was entered. Any other
+    /// metadata has a number already.
     pub(super) fn add_local_metadata(&mut self, id: MdId) {
         if self.values[id.into()] >= UNNUMBERED {
             self.values[id.into()] = self.metadata.len() as u32;

@@ -45,6 +45,16 @@ fn fill(table: &mut Vec<u32>, len: usize, entry: u32) {
     table.resize(len, entry);
 }
 
+#[inline(always)]
+fn refill<const N: usize>(table: &mut Short<u32, N>, len: usize, entry: u32) {
+    if len <= N && !table.spilled() {
+        *table = Short::from_buf_and_len([entry; N], len);
+    } else {
+        table.clear();
+        table.resize(len, entry);
+    }
+}
+
 /// Items that a module has few of in the order of their numbers, and the numbers by handle index.
 #[derive(Clone, Debug)]
 pub(crate) struct Sequence<Id> {
@@ -90,7 +100,6 @@ struct Ends {
     operands: usize,
     inst_runs: usize,
     with_attachments: usize,
-    local_metadata: usize,
     /// Not an end: how many blocks the function has.
     blocks: u32,
 }
@@ -105,7 +114,7 @@ pub(crate) struct Numbering {
     /// Value numbers, and for metadata its own numbers, which is how calls refer to it. An
     /// instruction without a result has the number of the next result.
     pub(crate) values: ValueTable<u32>,
-    pub(crate) blocks: Vec<u32>,
+    pub(crate) blocks: Short<u32, 16>,
     pub(crate) metadata: Vec<MdId>,
     pub(crate) has_strings: bool,
     /// The constants of the module, or of the current function, and the first one's number.
@@ -113,21 +122,19 @@ pub(crate) struct Numbering {
     pub(crate) first_constant: u32,
     module_values: u32,
 
-    /// For each function: the constants that are its operands with their further uses, the indices of
-    /// its instructions, those with attachments after their positions, and the local metadata.
-    operands: Vec<(ConstId, u32)>,
+    /// For each function: the operands that it had to visit with their further uses, the indices of
+    /// its instructions, and those with attachments after their positions.
+    operands: Vec<(Value, u32)>,
     inst_runs: Short<Range<usize>, 2>,
     with_attachments: Vec<(u32, InstId)>,
-    local_metadata: Vec<MdId>,
     ends: Short<Ends, 2>,
     /// How often the current function has used a constant, less one. For other values only
     /// [`UNUSED`] matters: it means that their type has not been visited.
     uses: ValueTable<u32>,
     /// By function: the number of its type, if it has a fixed number of parameters, or else
     /// [`UNNUMBERED`].
-    pub(crate) plain_callees: Vec<u32>,
+    pub(crate) plain_callees: Short<u32, 32>,
 
-    first_used: Vec<Value>,
     constant_stack: Vec<(ConstId, usize)>,
     metadata_stack: Vec<(MdId, usize)>,
 }
@@ -192,18 +199,16 @@ impl Numbering {
         // Operands are written as one more than their numbers, and null as zero.
         self.values.metadata_mut()[slot(None)] = u32::MAX;
         self.uses.reset(module, UNUSED);
-        fill(&mut self.blocks, module.block_table_len(), UNSEEN);
-        fill(&mut self.plain_callees, module.function_table_len(), UNNUMBERED);
+        refill(&mut self.blocks, module.block_table_len(), UNSEEN);
+        refill(&mut self.plain_callees, module.function_table_len(), UNNUMBERED);
         empty(&mut self.metadata, module.all_metadata().len());
         empty(&mut self.constants, module.constants().len());
-        empty(&mut self.operands, module.constants().len());
+        empty(&mut self.operands, module.constants().len() + 32);
         self.inst_runs.clear();
         self.with_attachments.clear();
         self.has_strings = false;
-        self.local_metadata.clear();
         self.ends.clear();
         self.ends.push(Ends::default());
-        empty(&mut self.first_used, 128);
         self.constant_stack.clear();
         empty(&mut self.metadata_stack, 8);
     }
@@ -214,7 +219,7 @@ impl Numbering {
             self.comdats.add(id.index(), id);
         }
         self.types.visit(module, module.type_of(symbol));
-        self.values[symbol] = self.first_constant;
+        (self.values[symbol], self.uses[symbol]) = (self.first_constant, 0);
         self.first_constant += 1;
     }
 

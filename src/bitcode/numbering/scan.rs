@@ -5,7 +5,7 @@
 //! counted in one loop.
 
 use alloc::vec::Vec;
-use core::mem::{replace, take};
+use core::mem::replace;
 use core::ops::Range;
 
 use dxil_ir::*;
@@ -42,14 +42,13 @@ impl Numbering {
                 self.visit_attrs(module, inst.call_attrs());
             }
         }
-        for (id, uses) in &mut self.operands[first_operand..] {
-            *uses = replace(&mut self.uses[(*id).into()], UNUSED);
+        for (operand, uses) in &mut self.operands[first_operand..] {
+            *uses = replace(&mut self.uses[*operand], UNUSED);
         }
         self.ends.push(Ends {
             operands: self.operands.len(),
             inst_runs: self.inst_runs.len(),
             with_attachments: self.with_attachments.len(),
-            local_metadata: self.local_metadata.len(),
             blocks,
         });
         Ok(())
@@ -145,20 +144,15 @@ impl Numbering {
 
     /// Counts the uses of operands, and visits those that are used for the first time.
     fn visit_operands(&mut self, module: &Module, operands: &[Value]) -> Result<()> {
-        let mut first_used = take(&mut self.first_used);
-        count_uses(operands, &mut self.uses, &mut first_used);
-        for &operand in &first_used {
-            if let Some(id) = operand.as_const()
-                && let Some(ty) = module.leaf_type(id)
-            {
-                self.types.visit(module, ty);
-                self.operands.push((id, 0));
-            } else {
-                self.visit_new_operand(module, operand)?;
-            }
+        let mut done = self.operands.len();
+        count_uses(operands, &mut self.uses, &mut self.operands);
+        while let Some(position) = self.operands[done..].iter().position(|&(operand, _)| {
+            let ty = operand.as_const().and_then(|id| module.leaf_type(id));
+            ty.is_none_or(|ty| self.types.is_new(ty))
+        }) {
+            self.visit_new_operand(module, self.operands[done + position].0)?;
+            done += position + 1;
         }
-        first_used.clear();
-        self.first_used = first_used;
         Ok(())
     }
 
@@ -166,15 +160,9 @@ impl Numbering {
     #[inline(never)]
     fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
         if let Some(id) = operand.as_metadata() {
-            if !module.md_value(id).is_some_and(Value::is_local) {
-                return self.visit_metadata(module, [id]);
-            }
-            // It stays unused, so that each function that uses it lists it.
-            self.uses[operand] = UNUSED;
-            self.local_metadata.push(id);
-            return Ok(());
+            let is_local = module.md_value(id).is_some_and(Value::is_local);
+            return if is_local { Ok(()) } else { self.visit_metadata(module, [id]) };
         }
-        self.operands.extend(operand.as_const().map(|id| (id, 0)));
         if operand.as_const().is_none_or(|id| module.leaf_type(id).is_some()) {
             self.types.visit(module, module.type_of(operand));
             return Ok(());
@@ -194,13 +182,13 @@ impl Numbering {
 }
 
 #[inline(never)]
-fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, first_used: &mut Vec<Value>) {
+fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, first_used: &mut Vec<(Value, u32)>) {
     let mut count = |&operand: &Value| {
         let count = &mut uses[operand];
         *count = count.wrapping_add(1);
         if *count == 0 {
             core::hint::cold_path();
-            first_used.push(operand);
+            first_used.push((operand, 0));
         }
     };
     let (groups, rest) = operands.as_chunks::<4>();

@@ -27,6 +27,12 @@ impl Types {
         self.numbers[ty.index()]
     }
 
+    /// By handle index.
+    #[inline(always)]
+    pub(crate) fn numbers(&self) -> &[u32] {
+        &self.numbers
+    }
+
     #[inline(always)]
     pub(super) fn is_new(&self, ty: TypeId) -> bool {
         self.number(ty) == UNSEEN
@@ -36,7 +42,6 @@ impl Types {
     #[inline(always)]
     pub(super) fn visit(&mut self, module: &Module, ty: TypeId) {
         if self.is_new(ty) {
-            core::hint::cold_path();
             self.add(module, ty);
         }
     }

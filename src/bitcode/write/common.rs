@@ -26,8 +26,9 @@ pub(super) fn write_run(
     context: Context,
     run: Range<usize>,
 ) -> Option<InstId> {
+    let tables = (&numbers.blocks[..], &numbers.plain_callees[..]);
     for (inst, &next) in module.inst_refs_at(run.clone()).zip(&numbers.values.insts()[run]) {
-        if write(out, module, numbers, context, inst, next).is_none() {
+        if write(out, module, numbers, tables, context, inst, next).is_none() {
             return Some(inst.id());
         }
     }
@@ -41,6 +42,7 @@ fn write(
     out: &mut Writer,
     module: &Module,
     numbers: &Numbering,
+    (blocks, plain_callees): (&[u32], &[u32]),
     (function, type_bits): Context,
     item: InstRef<'_>,
     next: u32,
@@ -51,7 +53,7 @@ fn write(
     let distance = |value| next.wrapping_sub(numbers.values[value]);
     let back = |value| Some(distance(value)).filter(|&distance| distance > 0);
     let block = |id: BlockId| match module.block_function(id) == Some(function) {
-        true => numbers.blocks[id.index()],
+        true => blocks[id.index()],
         false => u32::MAX,
     };
     match item.inst() {
@@ -65,7 +67,7 @@ fn write(
             }
         }
         Inst::Call { callee, args, attrs, convention: 0, tail: TailCall::None } => {
-            let ty = numbers.plain_callees[callee.as_function()?.index()];
+            let ty = plain_callees[callee.as_function()?.index()];
             let first = [numbers.attrs(attrs), CALL_EXPLICIT_TYPE, ty, distance(callee)];
             out.try_record(inst::CALL, first, args.iter().copied().map(distance))
         }

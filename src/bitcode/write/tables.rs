@@ -1,6 +1,7 @@
 //! The module's tables: attributes, types, and the records of its globals.
 
 use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 
 use dxil_bitstream::{FIRST_ABBREV, KnownBlock, is_char6};
 use dxil_ir::{AttrSlot, Attribute, Module, Symbol, Type, TypeId};
@@ -15,39 +16,21 @@ type NameTable<'a> = BTreeMap<&'a [u8], u32>;
 impl Writer {
     #[inline(never)]
     pub(super) fn write_attributes(&mut self, module: &Module) {
-        let Self { out, numbers, wide_fields: fields, .. } = self;
+        let Self { out, numbers, wide_fields, .. } = self;
         if numbers.attr_lists.order.is_empty() {
             return;
         }
-        fields.reserve(64);
         let open = out.open(block::ATTRIBUTE_GROUPS);
         for (number, &group) in (1..).zip(&numbers.attr_groups.order) {
-            fields.clear();
-            fields.extend([
-                number,
-                match module.attr_group_slot(group) {
-                    AttrSlot::Result => 0,
-                    AttrSlot::Param(position) => u64::from(position) + 1,
-                    AttrSlot::Function => FUNCTION_SLOT,
-                },
-            ]);
-            for item in module.attr_group(group) {
-                match item {
-                    Attribute::Flag(kind) => fields.extend([0, kind as u64]),
-                    Attribute::Valued(kind, value) => fields.extend([1, kind as u64, value]),
-                    Attribute::String(key, value) => {
-                        fields.push(if value.is_empty() { 3 } else { 4 });
-                        for text in [Some(key), Some(value).filter(|value| !value.is_empty())]
-                            .into_iter()
-                            .flatten()
-                        {
-                            fields.extend(text.iter().map(|&byte| byte as i8 as u64).chain([0]));
-                        }
-                    }
-                    _ => unreachable!("dxil-ir has no other attributes"),
-                }
-            }
-            out.record(attribute::GROUP, fields);
+            let slot = match module.attr_group_slot(group) {
+                AttrSlot::Result => 0,
+                AttrSlot::Param(position) => position + 1,
+                AttrSlot::Function => FUNCTION_SLOT as u32,
+            };
+            wide_fields.clear();
+            wide_fields.reserve(32);
+            module.attr_group(group).for_each(|item| push_attribute(wide_fields, item));
+            out.inside(block::ATTRIBUTE_GROUPS).record(attribute::GROUP, [number, slot], wide_fields.iter().copied());
         }
         open.end(out);
         let open = out.open(block::ATTRIBUTE_LISTS);
@@ -66,7 +49,8 @@ impl Writer {
         abbrevs::define_types(self.out.inside(block::TYPES), bits);
         let mut out = self.out.inside(block::TYPES);
         out.short_record(ty::COUNT, [types.order.len() as u32]);
-        let number = |ty: &TypeId| types.number(*ty);
+        let numbers = types.numbers();
+        let number = move |ty: &TypeId| numbers[ty.index()];
         for &id in &types.order {
             match module.ty(id) {
                 Type::Pointer { pointee, address_space: 0 } => {
@@ -234,6 +218,20 @@ impl Writer {
 
     fn comdat_number(&self, symbol: &Symbol) -> u32 {
         symbol.comdat.map_or(0, |id| self.numbers.comdats.number(id.index()) + 1)
+    }
+}
+
+fn push_attribute(fields: &mut Vec<u64>, item: Attribute<'_>) {
+    match item {
+        Attribute::Flag(kind) => fields.extend([0, kind as u64]),
+        Attribute::Valued(kind, value) => fields.extend([1, kind as u64, value]),
+        Attribute::String(key, value) => {
+            fields.push(if value.is_empty() { 3 } else { 4 });
+            for text in [Some(key), Some(value).filter(|value| !value.is_empty())].into_iter().flatten() {
+                fields.extend(text.iter().map(|&byte| byte as i8 as u64).chain([0]));
+            }
+        }
+        _ => unreachable!("dxil-ir has no other attributes"),
     }
 }
 
