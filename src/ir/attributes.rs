@@ -192,6 +192,13 @@ impl Module {
         self.attributes.lists.len()
     }
 
+    /// The size of a side table that [`AttrGroupId::index`] indexes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn attr_group_table_len(&self) -> usize {
+        self.attributes.groups.len()
+    }
+
     /// The groups of a list, by rising slot.
     pub fn attr_groups(&self, list: AttrsId) -> &[AttrGroupId] {
         self.attributes.lists[list.index()].of(&self.attributes.group_pool)

@@ -142,6 +142,22 @@ impl Value {
         self.table() < 3
     }
 
+    /// For the bitcode writer: whether this is a global, function or alias, or an instruction with
+    /// an index below `end`. Their tags are neighbours, so it takes one comparison.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_symbol_or_inst_below(self, end: usize) -> bool {
+        let first = Self::from(GlobalId::new(0)).0.get();
+        self.0.get().wrapping_sub(first) < Self::from(InstId::existing(end)).0.get().wrapping_sub(first)
+    }
+
+    /// For the bitcode writer: the index of a constant, or else a number that no constant has.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn const_index(self) -> usize {
+        self.0.get().wrapping_sub(Self::from(ConstId::new(0)).0.get()) as usize
+    }
+
     #[inline]
     pub(crate) fn table(self) -> usize {
         (self.0.get() >> INDEX_BITS) as usize

@@ -218,6 +218,13 @@ impl Module {
         self.bodies.len()
     }
 
+    /// The size of a side table that [`ComdatId::index`] indexes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn comdat_table_len(&self) -> usize {
+        self.comdats.len()
+    }
+
     /// The arena sizes, in the order of [`Value`]'s tags.
     pub(crate) fn value_counts(&self) -> [usize; 7] {
         [

@@ -1,10 +1,8 @@
 //! Each function's own numbers, which hold while it is written.
 
-use core::ops::Range;
-
 use dxil_ir::*;
 
-use super::{Numbering, UNNUMBERED};
+use super::{Numbering, Run, UNNUMBERED};
 use crate::error::Result;
 
 impl Numbering {
@@ -35,7 +33,7 @@ impl Numbering {
         self.sort_constants(module);
         let first_result = self.first_constant + self.constants.len() as u32;
         for run in &self.inst_runs[start.inst_runs..end.inst_runs] {
-            for number in &mut self.values.insts_mut()[run.clone()] {
+            for number in &mut self.values.insts_mut()[run.insts.clone()] {
                 *number = *number - UNNUMBERED + first_result;
             }
         }
@@ -48,7 +46,7 @@ impl Numbering {
     }
 
     /// The indices of that function's instructions, in order.
-    pub(crate) fn inst_runs(&self, index: usize) -> &[Range<usize>] {
+    pub(crate) fn inst_runs(&self, index: usize) -> &[Run] {
         &self.inst_runs[self.ends[index].inst_runs..self.ends[index + 1].inst_runs]
     }
 
@@ -71,7 +69,7 @@ impl Numbering {
             return;
         }
         for run in &self.inst_runs[self.ends[index].inst_runs..self.ends[index + 1].inst_runs] {
-            self.values.insts_mut()[run.clone()].fill(UNNUMBERED);
+            self.values.insts_mut()[run.insts.clone()].fill(UNNUMBERED);
         }
         module.arguments(function).for_each(|argument| self.values[argument] = UNNUMBERED);
         self.constants.drain(..).for_each(|constant| self.values[constant.id.into()] = UNNUMBERED);

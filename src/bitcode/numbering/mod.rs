@@ -6,6 +6,7 @@
 mod constants;
 mod functions;
 mod metadata;
+mod operands;
 mod scan;
 mod types;
 
@@ -69,20 +70,18 @@ impl<Id> Default for Sequence<Id> {
 }
 
 impl<Id> Sequence<Id> {
-    fn clear(&mut self) {
+    fn reset(&mut self, items: usize) {
         self.order.clear();
-        self.numbers.clear();
+        refill(&mut self.numbers, items, UNSEEN);
     }
 
     /// Numbers an item, unless it has a number. Returns whether it was new.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, index: usize, id: Id) -> bool {
-        while self.numbers.len() <= index {
-            self.numbers.push(UNSEEN);
-        }
-        let new = self.numbers[index] == UNSEEN;
+        let number = &mut self.numbers[index];
+        let new = *number == UNSEEN;
         if new {
-            self.numbers[index] = self.order.len() as u32;
+            *number = self.order.len() as u32;
             self.order.push(id);
         }
         new
@@ -92,6 +91,14 @@ impl<Id> Sequence<Id> {
     pub(crate) fn number(&self, index: usize) -> u32 {
         self.numbers[index]
     }
+}
+
+/// Instructions that follow each other both in a function and by index.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub(crate) insts: Range<usize>,
+    /// The lowest index in the function's later runs.
+    lowest_later: usize,
 }
 
 /// Where a function's share of the lists ends.
@@ -122,15 +129,14 @@ pub(crate) struct Numbering {
     pub(crate) first_constant: u32,
     module_values: u32,
 
-    /// For each function: the operands that it had to visit with their further uses, the indices of
-    /// its instructions, and those with attachments after their positions.
+    /// For each function: its constants with their further uses and its local metadata, its
+    /// instructions, and those with attachments after their positions.
     operands: Vec<(Value, u32)>,
-    inst_runs: Short<Range<usize>, 2>,
+    inst_runs: Short<Run, 2>,
     with_attachments: Vec<(u32, InstId)>,
     ends: Short<Ends, 2>,
-    /// How often the current function has used a constant, less one. For other values only
-    /// [`UNUSED`] matters: it means that their type has not been visited.
-    uses: ValueTable<u32>,
+    /// By constant: how often the current function has used it, less one.
+    uses: Vec<u32>,
     /// By function: the number of its type, if it has a fixed number of parameters, or else
     /// [`UNNUMBERED`].
     pub(crate) plain_callees: Short<u32, 32>,
@@ -192,18 +198,18 @@ impl Numbering {
     fn reset(&mut self, module: &Module, order: ConstantOrder) {
         (self.order, self.first_constant) = (order, 0);
         self.types.reset(module);
-        self.attr_lists.clear();
-        self.attr_groups.clear();
-        self.comdats.clear();
+        self.attr_lists.reset(module.attrs_table_len());
+        self.attr_groups.reset(module.attr_group_table_len());
+        self.comdats.reset(module.comdat_table_len());
         self.values.reset(module, UNSEEN);
         // Operands are written as one more than their numbers, and null as zero.
         self.values.metadata_mut()[slot(None)] = u32::MAX;
-        self.uses.reset(module, UNUSED);
+        fill(&mut self.uses, module.constants().len(), UNUSED);
         refill(&mut self.blocks, module.block_table_len(), UNSEEN);
         refill(&mut self.plain_callees, module.function_table_len(), UNNUMBERED);
         empty(&mut self.metadata, module.all_metadata().len());
         empty(&mut self.constants, module.constants().len());
-        empty(&mut self.operands, module.constants().len() + 32);
+        empty(&mut self.operands, module.constants().len());
         self.inst_runs.clear();
         self.with_attachments.clear();
         self.has_strings = false;
@@ -219,7 +225,7 @@ impl Numbering {
             self.comdats.add(id.index(), id);
         }
         self.types.visit(module, module.type_of(symbol));
-        (self.values[symbol], self.uses[symbol]) = (self.first_constant, 0);
+        self.values[symbol] = self.first_constant;
         self.first_constant += 1;
     }
 

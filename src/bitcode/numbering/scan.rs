@@ -2,19 +2,20 @@
 //!
 //! Few instructions reach anything new besides their operands. So a run of instructions is numbered
 //! up to the first that does, and the operands of all of them, which lie side by side, are then
-//! counted in one loop.
+//! visited together.
 
 use alloc::vec::Vec;
-use core::mem::replace;
+use core::mem::{replace, take};
 use core::ops::Range;
 
 use dxil_ir::*;
 
-use super::{Ends, Numbering, UNNUMBERED, UNSEEN, UNUSED};
-use crate::error::{Result, error};
+use super::{Ends, Numbering, Run, UNNUMBERED, UNUSED};
+use crate::error::{Error, Result, error};
 
 /// How far the walk has come in a function.
 struct Scan {
+    uses: Vec<u32>,
     next_result: u32,
     /// How many instructions came before.
     position: usize,
@@ -31,10 +32,9 @@ impl Numbering {
         )?;
         let (blocks, first_branch) = self.number_blocks(module, function)?;
         let first_operand = self.operands.len();
-        let mut scan = Scan { next_result: UNNUMBERED, position: 0, first_branch };
-        for run in module.inst_runs(function) {
-            self.inst_runs.push(run.clone());
-            self.visit_run(module, &mut scan, run)?;
+        let mut scan = Scan { uses: take(&mut self.uses), next_result: UNNUMBERED, position: 0, first_branch };
+        for position in self.list_runs(module, function) {
+            self.visit_run(module, &mut scan, self.inst_runs[position].clone())?;
         }
         // Usually the functions have had every list of attributes that a call could have.
         if self.attr_lists.order.len() < module.attrs_table_len() {
@@ -43,8 +43,9 @@ impl Numbering {
             }
         }
         for (operand, uses) in &mut self.operands[first_operand..] {
-            *uses = replace(&mut self.uses[*operand], UNUSED);
+            *uses = scan.uses.get_mut(operand.const_index()).map_or(0, |uses| replace(uses, UNUSED));
         }
+        self.uses = scan.uses;
         self.ends.push(Ends {
             operands: self.operands.len(),
             inst_runs: self.inst_runs.len(),
@@ -60,21 +61,33 @@ impl Numbering {
         module: &Module,
         function: FunctionId,
     ) -> Result<(u32, Option<usize>)> {
-        let (mut count, mut first_branch) = (0, None);
+        let (numbers, mut count, mut first_branch) = (&mut self.blocks[..], 0, None);
         for block in module.blocks(function) {
-            let last = module
-                .terminator(block)
-                .ok_or_else(|| error!("block {count} has no terminator"))?;
+            let Some(last) = module.terminator(block) else { return Err(no_terminator(count)) };
             if first_branch.is_none() && !module.block_operands(last).is_empty() {
                 first_branch = Some(last.index());
             }
-            self.blocks[block.index()] = count;
+            numbers[block.index()] = count;
             count += 1;
         }
         Ok((count, first_branch))
     }
 
-    fn visit_run(&mut self, module: &Module, scan: &mut Scan, mut run: Range<usize>) -> Result<()> {
+    /// Adds the function's runs to the list, and returns their positions there.
+    fn list_runs(&mut self, module: &Module, function: FunctionId) -> Range<usize> {
+        let first = self.inst_runs.len();
+        for insts in module.inst_runs(function) {
+            self.inst_runs.push(Run { insts, lowest_later: 0 });
+        }
+        let mut lowest = usize::MAX;
+        for run in self.inst_runs[first..].iter_mut().rev() {
+            (run.lowest_later, lowest) = (lowest, lowest.min(run.insts.start));
+        }
+        first..self.inst_runs.len()
+    }
+
+    fn visit_run(&mut self, module: &Module, scan: &mut Scan, run: Run) -> Result<()> {
+        let Run { insts: mut run, lowest_later } = run;
         while !run.is_empty() {
             let branch = scan.first_branch.filter(|branch| run.contains(branch));
             let rest = run.start..branch.map_or(run.end, |branch| branch + 1);
@@ -84,8 +97,8 @@ impl Numbering {
             while run.start < end {
                 let with_new_type = self.number_results(module, scan, run.start..end);
                 let done = with_new_type.map_or(end, |inst| inst.index() + 1);
-                self.uses.insts_mut()[run.start..done - 1].fill(0);
-                self.visit_operands(module, module.operands_at(run.start..done))?;
+                let operands = module.operands_at(run.start..done);
+                self.visit_operands(module, operands, lowest_later.min(done - 1), &mut scan.uses)?;
                 if branch == Some(done - 1) {
                     self.types.visit(module, TypeId::LABEL);
                 }
@@ -141,59 +154,11 @@ impl Numbering {
         scan.next_result = next;
         module.inst_refs_at(run.start + position?..run.end).next().map(InstRef::id)
     }
-
-    /// Counts the uses of operands, and visits those that are used for the first time.
-    fn visit_operands(&mut self, module: &Module, operands: &[Value]) -> Result<()> {
-        let mut done = self.operands.len();
-        count_uses(operands, &mut self.uses, &mut self.operands);
-        while let Some(position) = self.operands[done..].iter().position(|&(operand, _)| {
-            let ty = operand.as_const().and_then(|id| module.leaf_type(id));
-            ty.is_none_or(|ty| self.types.is_new(ty))
-        }) {
-            self.visit_new_operand(module, self.operands[done + position].0)?;
-            done += position + 1;
-        }
-        Ok(())
-    }
-
-    /// Visits an operand's type and, for a constant, its operands' types, without numbering it.
-    #[inline(never)]
-    fn visit_new_operand(&mut self, module: &Module, operand: Value) -> Result<()> {
-        if let Some(id) = operand.as_metadata() {
-            let is_local = module.md_value(id).is_some_and(Value::is_local);
-            return if is_local { Ok(()) } else { self.visit_metadata(module, [id]) };
-        }
-        if operand.as_const().is_none_or(|id| module.leaf_type(id).is_some()) {
-            self.types.visit(module, module.type_of(operand));
-            return Ok(());
-        }
-        let mut next = Some(operand);
-        loop {
-            if let Some(value) = next.filter(|&value| self.values[value] == UNSEEN) {
-                self.values[value] = UNNUMBERED;
-                self.types.visit(module, module.type_of(value));
-                self.constant_stack.extend(value.as_const().map(|id| (id, 0)));
-            }
-            let Some((id, done)) = self.constant_stack.pop() else { return Ok(()) };
-            next = module.constant_operands(id).get(done).copied();
-            self.constant_stack.extend(next.map(|_| (id, done + 1)));
-        }
-    }
 }
 
-#[inline(never)]
-fn count_uses(operands: &[Value], uses: &mut ValueTable<u32>, first_used: &mut Vec<(Value, u32)>) {
-    let mut count = |&operand: &Value| {
-        let count = &mut uses[operand];
-        *count = count.wrapping_add(1);
-        if *count == 0 {
-            core::hint::cold_path();
-            first_used.push((operand, 0));
-        }
-    };
-    let (groups, rest) = operands.as_chunks::<4>();
-    groups.iter().for_each(|group| group.iter().for_each(&mut count));
-    rest.iter().for_each(count);
+#[cold]
+fn no_terminator(block: u32) -> Error {
+    error!("block {block} has no terminator")
 }
 
 /// An instruction's attachments, and then the nodes of its source position.

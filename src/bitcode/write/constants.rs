@@ -35,11 +35,12 @@ impl Writer {
     fn write_scalars(&mut self, module: &Module, start: usize) -> Option<usize> {
         let Self { out, numbers, type_bits, .. } = self;
         let mut out = out.inside(block::CONSTANTS);
-        let mut last_type = numbers.constants[..start].last().map(|last| last.type_number());
+        let (type_bits, i32_type) = (*type_bits, numbers.types.number(TypeId::I32));
+        let mut last_type = numbers.constants[..start].last().map_or(UNNUMBERED, |last| last.type_number());
         for (position, counted) in (start..).zip(&numbers.constants[start..]) {
             let ty = counted.type_number();
-            if last_type.replace(ty) != Some(ty) {
-                emit!(out, abbrevs::set_type(*type_bits), [ty]);
+            if core::mem::replace(&mut last_type, ty) != ty {
+                emit!(out, abbrevs::set_type(type_bits), [ty]);
             }
             match module.constant(counted.id) {
                 Constant::Null | Constant::Int(0) | Constant::Float(0) | Constant::Wide([]) => {
@@ -47,9 +48,9 @@ impl Writer {
                 }
                 Constant::Undef => out.short_record(constant::UNDEF, []),
                 Constant::Int(raw) => {
-                    let value = match module.type_of(counted.id) {
-                        TypeId::I32 => (raw as i32).into(),
-                        _ => module.as_signed(counted.id.into()).unwrap_or_default(),
+                    let value = match ty == i32_type {
+                        true => (raw as i32).into(),
+                        false => module.as_signed(counted.id.into()).unwrap_or_default(),
                     };
                     emit!(out, abbrevs::integer(0), [encode_signed(value)])
                 }

@@ -44,7 +44,7 @@ impl Writer {
         // A source position may follow each instruction.
         let step = if module.has_debug_locs() { 1 } else { usize::MAX };
         for position in 0..self.numbers.inst_runs(index).len() {
-            let mut run = self.numbers.inst_runs(index)[position].clone();
+            let mut run = self.numbers.inst_runs(index)[position].insts.clone();
             while !run.is_empty() {
                 let mut end = run.start + run.len().min(step);
                 if let Some(other) =

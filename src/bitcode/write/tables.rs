@@ -175,11 +175,11 @@ impl Writer {
                 self.comdat_number(symbol),
             ];
             if fields[6..] == [0; 6] {
-                self.out.inside(block::MODULE).interpreted(
-                    FIRST_ABBREV,
-                    &ops,
-                    codes::module::GLOBAL,
-                    &fields[..6],
+                let [ty, flags, initializer, linkage, align, section, ..] = fields;
+                emit!(
+                    self.out.inside(block::MODULE),
+                    (FIRST_ABBREV, ops),
+                    [ty, flags, initializer, linkage, align, section]
                 );
             } else {
                 self.out.record(codes::module::GLOBAL, &fields);
