@@ -151,7 +151,7 @@ pub(crate) fn write_blockinfo(out: &mut Writer, type_bits: u8) {
 }
 
 /// `emit!(out, abbreviation, [operands] elements)` writes a record whose code is a literal. The
-/// elements are an iterator. `emit!(out => method, …)` goes through another method of [`KnownBlock`].
+/// elements are an iterator. `emit!(out => method, …)` uses another method of [`KnownBlock`].
 macro_rules! emit {
     ($out:expr $(=> $method:ident)?, $abbrev:expr, [$($operand:expr),*]) => {
         emit!($out $(=> $method)?, $abbrev, [$($operand),*] core::iter::empty())
@@ -166,7 +166,12 @@ macro_rules! emit {
     }};
 }
 
-pub(crate) use emit;
+/// Like `emit!`, but gives `None` where that would take a slow route.
+macro_rules! try_emit {
+    ($out:expr, $($record:tt)*) => { emit!($out => try_abbreviated, $($record)*) };
+}
+
+pub(crate) use {emit, try_emit};
 
 #[inline(always)]
 pub(crate) const fn literal(op: AbbrevOp) -> u64 {

@@ -4,9 +4,9 @@ use dxil_ir::{BinOp, DebugKind, Type};
 
 macro_rules! codes {
     ($($module:ident { $($name:ident = $code:literal),* $(,)? })*) => {$(
-        #[allow(dead_code, reason = "some codes are only named, in dumps")]
-        pub(crate) mod $module {
-            $(pub(crate) const $name: u32 = $code;)*
+        #[allow(dead_code, unreachable_pub, missing_docs, reason = "few are exported, some only named")]
+        pub mod $module {
+            $(pub const $name: u32 = $code;)*
 
             pub(super) fn name(code: u32) -> Option<&'static str> {
                 match code {

@@ -144,8 +144,8 @@ impl BitWriter {
         self.align_after(0, 0);
     }
 
-    /// Queues the two lists of `head`, and then `numbers` in VBR6. It queues nothing if one of those
-    /// is not [`SMALL`] or the queue is too full.
+    /// Queues the two lists of `head`, and then `numbers` in VBR6. It queues nothing if one of
+    /// those is not [`SMALL`] or the queue is too full.
     #[inline(always)]
     pub(crate) fn try_push<T: Operand>(
         &mut self,

@@ -203,7 +203,7 @@ impl<'a> KnownBlock<'a> {
         }
     }
 
-    /// The fast route of [`text`](Self::text), which also gives up on a character that does not fit.
+    /// The fast route of [`text`](Self::text), which also gives up on an unfit character.
     #[inline(always)]
     pub fn try_text<const OPS: usize, const SCALARS: usize>(
         &mut self,

@@ -67,9 +67,11 @@ impl Scopes {
         self.outer.clear();
         self.ops.clear();
         self.local.clear();
-        self.shared.clear();
-        self.direct_lists = [NO_LIST; DIRECT_IDS];
-        self.other_lists.clear();
+        if !self.shared.is_empty() {
+            self.shared.clear();
+            self.direct_lists = [NO_LIST; DIRECT_IDS];
+            self.other_lists.clear();
+        }
     }
 
     pub(crate) fn depth(&self) -> usize {

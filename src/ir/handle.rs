@@ -148,7 +148,8 @@ impl Value {
     #[inline(always)]
     pub fn is_symbol_or_inst_below(self, end: usize) -> bool {
         let first = Self::from(GlobalId::new(0)).0.get();
-        self.0.get().wrapping_sub(first) < Self::from(InstId::existing(end)).0.get().wrapping_sub(first)
+        self.0.get().wrapping_sub(first)
+            < Self::from(InstId::existing(end)).0.get().wrapping_sub(first)
     }
 
     /// For the bitcode writer: the index of a constant, or else a number that no constant has.

@@ -213,7 +213,7 @@ impl Module {
         }
     }
 
-    /// For the bitcode writer: the [parts](Type::parts) of a type, and whether it is a named struct.
+    /// For the bitcode writer: a type's [parts](Type::parts), and whether it is a named struct.
     #[doc(hidden)]
     #[inline(always)]
     pub fn type_parts(&self, id: TypeId) -> (&[TypeId], bool) {

@@ -38,9 +38,9 @@ impl Numbering {
     ) -> Result<()> {
         if let Some(id) = value.as_const()
             && let Some(ty) = module.leaf_type(id)
-            && !self.types.is_new(ty)
             && self.values[value] >= UNNUMBERED
         {
+            self.types.visit(module, ty);
             self.add_constant(id, ty, more_uses);
             return Ok(());
         }

@@ -68,20 +68,14 @@ impl Numbering {
     /// Visits the strings and wrapped values from number `first` on.
     #[inline(never)]
     fn visit_leaves(&mut self, module: &Module, first: usize) -> Result<()> {
-        let order = core::mem::take(&mut self.metadata);
-        let mut visited = Ok(());
-        for &id in &order[first..] {
-            if let Some(value) = module.md_value(id) {
-                if let Err(error) = self.visit_constant(module, value) {
-                    visited = Err(error);
-                    break;
-                }
-            } else if module.is_md_string(id) {
-                self.has_strings = true;
+        for number in first..self.metadata.len() {
+            let id = self.metadata[number];
+            match module.md_value(id) {
+                Some(value) => self.visit_constant(module, value)?,
+                None => self.has_strings |= module.is_md_string(id),
             }
         }
-        self.metadata = order;
-        visited
+        Ok(())
     }
 
     /// Numbers a wrapped argument or instruction of the function that was entered. Any other

@@ -5,12 +5,13 @@
 
 use dxil_ir::{Module, Value};
 
-use super::{Numbering, UNNUMBERED, UNSEEN, UNUSED};
+use super::{Numbering, UNNUMBERED, UNSEEN};
 use crate::error::Result;
 
 impl Numbering {
     /// Counts the uses of constants, and visits what is new. The instructions with indices below
-    /// `first_ahead` have been visited, or do not belong to the function.
+    /// `first_ahead` have been visited, or do not belong to the function. `uses` is the function's
+    /// [`Numbering::uses`].
     #[inline(never)]
     pub(super) fn visit_operands(
         &mut self,
@@ -42,7 +43,7 @@ impl Numbering {
             return self.visit_other_operand(module, operand);
         };
         *uses = uses.wrapping_add(1);
-        if *uses == UNUSED.wrapping_add(1) {
+        if *uses == 0 {
             core::hint::cold_path();
             self.operands.push((operand, 0));
             match operand.as_const().and_then(|id| module.leaf_type(id)) {

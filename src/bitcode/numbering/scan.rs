@@ -32,7 +32,8 @@ impl Numbering {
         )?;
         let (blocks, first_branch) = self.number_blocks(module, function)?;
         let first_operand = self.operands.len();
-        let mut scan = Scan { uses: take(&mut self.uses), next_result: UNNUMBERED, position: 0, first_branch };
+        let mut scan =
+            Scan { uses: take(&mut self.uses), next_result: UNNUMBERED, position: 0, first_branch };
         for position in self.list_runs(module, function) {
             self.visit_run(module, &mut scan, self.inst_runs[position].clone())?;
         }
@@ -43,7 +44,8 @@ impl Numbering {
             }
         }
         for (operand, uses) in &mut self.operands[first_operand..] {
-            *uses = scan.uses.get_mut(operand.const_index()).map_or(0, |uses| replace(uses, UNUSED));
+            *uses =
+                scan.uses.get_mut(operand.const_index()).map_or(0, |uses| replace(uses, UNUSED));
         }
         self.uses = scan.uses;
         self.ends.push(Ends {

@@ -314,7 +314,7 @@ impl Tables {
     }
 
     /// An attribute list by its number from 1, with 0 for none.
-    #[inline]
+    #[inline(always)]
     fn attrs(&self, number: u64) -> Result<Option<AttrsId>> {
         let Some(index) = number.checked_sub(1) else { return Ok(None) };
         fields::at(&self.attr_lists, index)

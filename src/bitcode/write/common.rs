@@ -1,7 +1,8 @@
 //! Fast routes for the instructions that make up nearly all of a shader, in their usual forms.
 //!
-//! Operands go from the IR's pools straight into the encoder's queue. Any other form, a large number
-//! and a full queue are left to the general route in `function.rs`, so that the loop makes no call.
+//! Operands go from the IR's pools straight into the encoder's queue. Any other form, a large
+//! number and a full queue are left to the general route in `function.rs`, so that the loop makes
+//! no call.
 
 use core::ops::Range;
 
@@ -10,7 +11,7 @@ use dxil_ir::{
     AtomicOrdering, BlockId, FunctionId, Inst, InstId, InstRef, Module, TailCall, TypeId,
 };
 
-use crate::abbrevs::{self, Blocks, emit};
+use crate::abbrevs::{self, Blocks, emit, try_emit};
 use crate::codes::{CALL_EXPLICIT_TYPE, binary_code, block, encode_signed, inst};
 use crate::numbering::Numbering;
 
@@ -26,9 +27,8 @@ pub(super) fn write_run(
     context: Context,
     run: Range<usize>,
 ) -> Option<InstId> {
-    let tables = (&numbers.blocks[..], &numbers.plain_callees[..]);
     for (inst, &next) in module.inst_refs_at(run.clone()).zip(&numbers.values.insts()[run]) {
-        if write(out, module, numbers, tables, context, inst, next).is_none() {
+        if write(out, module, numbers, context, inst, next).is_none() {
             return Some(inst.id());
         }
     }
@@ -42,7 +42,6 @@ fn write(
     out: &mut Writer,
     module: &Module,
     numbers: &Numbering,
-    (blocks, plain_callees): (&[u32], &[u32]),
     (function, type_bits): Context,
     item: InstRef<'_>,
     next: u32,
@@ -53,21 +52,21 @@ fn write(
     let distance = |value| next.wrapping_sub(numbers.values[value]);
     let back = |value| Some(distance(value)).filter(|&distance| distance > 0);
     let block = |id: BlockId| match module.block_function(id) == Some(function) {
-        true => blocks[id.index()],
+        true => numbers.blocks[id.index()],
         false => u32::MAX,
     };
     match item.inst() {
         Inst::Binary { op, flags, lhs, rhs } => {
             let (lhs, rhs, op) = (back(lhs)?, distance(rhs), binary_code(op));
             match flags.bits() {
-                0 => emit!(out => try_abbreviated, abbrevs::binary(0), [lhs, rhs, op]),
+                0 => try_emit!(out, abbrevs::binary(0), [lhs, rhs, op]),
                 flags => {
-                    emit!(out => try_abbreviated, abbrevs::binary_with_flags(0), [lhs, rhs, op, flags])
+                    try_emit!(out, abbrevs::binary_with_flags(0), [lhs, rhs, op, flags])
                 }
             }
         }
         Inst::Call { callee, args, attrs, convention: 0, tail: TailCall::None } => {
-            let ty = plain_callees[callee.as_function()?.index()];
+            let ty = numbers.plain_callees[callee.as_function()?.index()];
             let first = [numbers.attrs(attrs), CALL_EXPLICIT_TYPE, ty, distance(callee)];
             out.try_record(inst::CALL, first, args.iter().copied().map(distance))
         }
@@ -91,11 +90,11 @@ fn write(
             }
         }
         Inst::Cast { op, value, to } => {
-            emit!(out => try_abbreviated, abbrevs::cast(type_bits), [back(value)?, type_number(to), op as u8])
+            try_emit!(out, abbrevs::cast(type_bits), [back(value)?, type_number(to), op as u8])
         }
         Inst::Load { pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
             let (ty, align) = (type_number(item.ty()), access.align.code());
-            emit!(out => try_abbreviated, abbrevs::load(type_bits), [back(pointer)?, ty, align, access.volatile])
+            try_emit!(out, abbrevs::load(type_bits), [back(pointer)?, ty, align, access.volatile])
         }
         Inst::Store { value, pointer, access } if access.ordering == AtomicOrdering::NotAtomic => {
             let (align, volatile) = (access.align.code().into(), access.volatile.into());
@@ -103,8 +102,8 @@ fn write(
         }
         Inst::GetElementPtr { in_bounds, pointer, indices: &[first, second] } => {
             let pointee = type_number(module.pointee(module.type_of(pointer))?);
-            let operands = [back(pointer)?, back(first)?, back(second)?];
-            emit!(out => try_abbreviated, abbrevs::gep(type_bits), [in_bounds, pointee] operands.into_iter())
+            let operands = [back(pointer)?, back(first)?, back(second)?].into_iter();
+            try_emit!(out, abbrevs::gep(type_bits), [in_bounds, pointee] operands)
         }
         Inst::Br { target } if item.is_last() => out.try_short_record(inst::BR, [block(target)]),
         Inst::CondBr { condition, if_true, if_false } if item.is_last() => {
@@ -118,7 +117,7 @@ fn write(
             out.try_record_of_pairs(inst::PHI, type_number(ty), incoming)
         }
         Inst::Ret { value: None } if item.is_last() => {
-            emit!(out => try_abbreviated, abbrevs::ret_void(0), [])
+            try_emit!(out, abbrevs::ret_void(0), [])
         }
         _ => None,
     }

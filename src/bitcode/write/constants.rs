@@ -36,7 +36,8 @@ impl Writer {
         let Self { out, numbers, type_bits, .. } = self;
         let mut out = out.inside(block::CONSTANTS);
         let (type_bits, i32_type) = (*type_bits, numbers.types.number(TypeId::I32));
-        let mut last_type = numbers.constants[..start].last().map_or(UNNUMBERED, |last| last.type_number());
+        let mut last_type =
+            numbers.constants[..start].last().map_or(UNNUMBERED, |last| last.type_number());
         for (position, counted) in (start..).zip(&numbers.constants[start..]) {
             let ty = counted.type_number();
             if core::mem::replace(&mut last_type, ty) != ty {

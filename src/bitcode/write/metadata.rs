@@ -125,7 +125,8 @@ impl Writer {
             }
             DebugKind::Generic => {
                 fields.extend(operands.iter().map(reference));
-                // The abbreviation has one scalar more than the node; DXC then fills it with the first operand.
+                // The abbreviation has one scalar more than the node, which DXC fills with the
+                // first operand.
                 if fields.len() > 3 && fields[2] < 2 {
                     self.out.inside(block::METADATA).interpreted(
                         abbrevs.generic,

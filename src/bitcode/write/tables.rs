@@ -30,7 +30,11 @@ impl Writer {
             wide_fields.clear();
             wide_fields.reserve(32);
             module.attr_group(group).for_each(|item| push_attribute(wide_fields, item));
-            out.inside(block::ATTRIBUTE_GROUPS).record(attribute::GROUP, [number, slot], wide_fields.iter().copied());
+            out.inside(block::ATTRIBUTE_GROUPS).record(
+                attribute::GROUP,
+                [number, slot],
+                wide_fields.iter().copied(),
+            );
         }
         open.end(out);
         let open = out.open(block::ATTRIBUTE_LISTS);
@@ -227,7 +231,9 @@ fn push_attribute(fields: &mut Vec<u64>, item: Attribute<'_>) {
         Attribute::Valued(kind, value) => fields.extend([1, kind as u64, value]),
         Attribute::String(key, value) => {
             fields.push(if value.is_empty() { 3 } else { 4 });
-            for text in [Some(key), Some(value).filter(|value| !value.is_empty())].into_iter().flatten() {
+            for text in
+                [Some(key), Some(value).filter(|value| !value.is_empty())].into_iter().flatten()
+            {
                 fields.extend(text.iter().map(|&byte| byte as i8 as u64).chain([0]));
             }
         }

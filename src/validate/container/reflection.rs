@@ -7,36 +7,13 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use dxil_base::Limits;
+use dxil_bitcode::record_codes::{block, constant, metadata, module};
 use dxil_bitstream::{Entry, Reader, Record};
 use dxil_container::Part;
 use dxil_ir::{MdId, Metadata, Module};
 
 use crate::findings::{Findings, Name, fail};
 use crate::metadata::{integer, string};
-
-mod block {
-    pub(super) const INFO: u32 = 0;
-    pub(super) const MODULE: u32 = 8;
-    pub(super) const CONSTANTS: u32 = 11;
-    pub(super) const METADATA: u32 = 15;
-}
-
-mod code {
-    pub(super) const GLOBAL: u32 = 7;
-    pub(super) const FUNCTION: u32 = 8;
-    pub(super) const ALIAS: u32 = 14;
-
-    pub(super) const SET_TYPE: u32 = 1;
-    pub(super) const NULL: u32 = 2;
-    pub(super) const INTEGER: u32 = 4;
-
-    pub(super) const STRING: u32 = 1;
-    pub(super) const VALUE: u32 = 2;
-    pub(super) const TUPLE: u32 = 3;
-    pub(super) const NAME: u32 = 4;
-    pub(super) const KIND: u32 = 6;
-    pub(super) const NAMED: u32 = 10;
-}
 
 /// Real properties nest five deep.
 const DEEPEST: u32 = 8;
@@ -101,7 +78,9 @@ impl Reflection {
         reader.set_limits(limits);
         while let Some(entry) = reader.read(&mut self.record).map_err(|error| error.to_string())? {
             match entry {
-                Entry::Block(block::INFO | block::MODULE | block::CONSTANTS | block::METADATA) => {}
+                Entry::Block(
+                    block::BLOCKINFO | block::MODULE | block::CONSTANTS | block::METADATA,
+                ) => {}
                 Entry::Block(_) => reader.skip_block(),
                 Entry::Record => self.take_record(reader.block(), &mut name),
                 Entry::End if !self.entry_points.is_empty() => break,
@@ -115,30 +94,34 @@ impl Reflection {
         let (operands, pool) = (self.record.operands(), &mut self.pool);
         let span = pool.len()..pool.len() + operands.len();
         match (block, self.record.code(), operands) {
-            (Some(block::CONSTANTS), code::SET_TYPE, _)
-            | (Some(block::METADATA), code::KIND, _) => {}
-            (Some(block::CONSTANTS), code::NULL, _) => self.values.push(Some(0)),
-            (Some(block::CONSTANTS), code::INTEGER, &[raw]) => {
+            (Some(block::CONSTANTS), constant::SET_TYPE, _)
+            | (Some(block::METADATA), metadata::KIND, _) => {}
+            (Some(block::CONSTANTS), constant::NULL, _) => self.values.push(Some(0)),
+            (Some(block::CONSTANTS), constant::INTEGER, &[raw]) => {
                 let magnitude = (raw >> 1) as i64;
                 self.values.push(Some(if raw & 1 == 0 { magnitude } else { -magnitude }));
             }
             (Some(block::CONSTANTS), ..)
-            | (Some(block::MODULE), code::GLOBAL | code::FUNCTION | code::ALIAS, _) => {
+            | (Some(block::MODULE), module::GLOBAL | module::FUNCTION | module::ALIAS, _) => {
                 self.values.push(None);
             }
-            (Some(block::METADATA), code::VALUE, &[_, value]) => {
+            (Some(block::METADATA), metadata::VALUE, &[_, value]) => {
                 let integer = self.values.get(value as usize).copied().flatten();
                 self.items.push(integer.map_or(Item::Other, Item::Integer));
             }
-            (Some(block::METADATA), code @ (code::STRING | code::TUPLE | code::NAME), _) => {
+            (
+                Some(block::METADATA),
+                code @ (metadata::STRING | metadata::TUPLE | metadata::NAME),
+                _,
+            ) => {
                 pool.extend_from_slice(operands);
                 match code {
-                    code::STRING => self.items.push(Item::String(span)),
-                    code::TUPLE => self.items.push(Item::Tuple(span)),
+                    metadata::STRING => self.items.push(Item::String(span)),
+                    metadata::TUPLE => self.items.push(Item::Tuple(span)),
                     _ => *name = span,
                 }
             }
-            (Some(block::METADATA), code::NAMED, _) => {
+            (Some(block::METADATA), metadata::NAMED_NODES, _) => {
                 pool.extend(operands.iter().map(|operand| operand.wrapping_add(1)));
                 if spells(&pool[name.clone()], b"dx.shaderModel") {
                     self.profile = span;

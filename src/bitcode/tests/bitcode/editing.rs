@@ -1,5 +1,6 @@
 //! Edits of real shaders.
 
+use dxil_bitstream::{Entry, Reader, Record};
 use dxil_ir::*;
 
 use crate::support::{analyze, bitcode_of, listing, round_trip};
@@ -49,6 +50,67 @@ fn inserted_instructions_constants_and_metadata_read_back() -> Result<(), Error>
             assert!(after.contains("record string = 'inserted'"));
         }
     }
+    Ok(())
+}
+
+#[test]
+fn the_bitcode_does_not_depend_on_where_instructions_are_stored() -> Result<(), Error> {
+    for name in ["ir_loops.default", "node_graph.default", "sm69_vector_memory.default"] {
+        let original = bitcode_of(&format!("{name}.dxil"));
+        for step in [1, 2, 7, 40] {
+            let (source, mut module) =
+                [(); 2].map(|()| dxil_bitcode::read(&original).unwrap()).into();
+            let all = source.functions().iter().flat_map(|&id| source.function_insts(id));
+            for (position, old) in all.step_by(step).enumerate() {
+                // The first moves only the operands, and the second the instruction as well.
+                let snapshot = module.clone();
+                if position % 2 == 0 || !source.attachments(old).is_empty() {
+                    module.set_inst(old, snapshot.inst(old))?;
+                    continue;
+                }
+                let new = module.insert(Position::Before(old), snapshot.inst(old))?;
+                if module.type_of(old) != TypeId::VOID {
+                    module.replace_all_uses(&[(old.into(), new.into())])?;
+                }
+                module.set_name(new, source.name(old))?;
+                module.remove_inst(old)?;
+            }
+            assert!(dxil_bitcode::write(&module).unwrap() == original, "{name}, {step}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_type_is_numbered_where_a_forward_reference_first_reaches_it() -> Result<(), Error> {
+    let mut module = Module::new();
+    let ty = module.function_type(TypeId::VOID, &[])?;
+    let function = module.add_function("f", ty)?;
+    let [first, second] = [module.append_block(function)?, module.append_block(function)?];
+    let (one, two) = (module.f32(1.0), module.f64(2.0));
+    // This is stored first, but stands last.
+    let cast = |op, value, to| Inst::Cast { op, value, to };
+    let half = module.insert(Position::End(second), cast(CastOp::FpTrunc, one, TypeId::HALF))?;
+    module.insert(Position::End(second), Inst::Ret { value: None })?;
+    for value in [half.into(), two] {
+        module.insert(Position::End(first), cast(CastOp::FpToSi, value, TypeId::I32))?;
+    }
+    module.insert(Position::End(first), Inst::Br { target: second })?;
+
+    let bitcode = round_trip(&module);
+    let (mut reader, mut record) = (Reader::new(&bitcode), Record::new());
+    let (mut block, mut types) = (0, Vec::new());
+    while let Some(entry) = reader.read(&mut record).unwrap() {
+        match entry {
+            Entry::Block(id) => block = id,
+            Entry::Record if dxil_bitcode::block_name(block) == Some("TYPES") => {
+                types.extend(dxil_bitcode::record_name(block, record.code()));
+            }
+            Entry::End => block = 0,
+            _ => {}
+        }
+    }
+    assert_eq!(types[5..], ["HALF", "INTEGER", "DOUBLE", "LABEL", "FLOAT"]);
     Ok(())
 }
 

@@ -150,6 +150,25 @@ proptest! {
     }
 
     #[test]
+    fn text_matches_an_interpreted_array(before in 0..600usize, picks in prop_oneof![vec(0..8usize, 0..10), vec(0..8usize, 1500..2500)]) {
+        let text: Vec<u8> = picks.into_iter().map(|pick| b"az_AZ.09"[pick]).collect();
+        for element in [AbbrevOp::Char6, AbbrevOp::Fixed(7), AbbrevOp::Fixed(8)] {
+            let ops = [AbbrevOp::Literal(3), AbbrevOp::Array, element];
+            let mut writer = Writer::new(MAGIC);
+            writer.enter_block(8, 4);
+            let id = writer.define_abbrev(&ops);
+            // This fills the queue of fields to some degree.
+            writer.record(1, &vec![0u32; before]);
+            KnownBlock::new(&mut writer, 4).text(id, ops, [3], &text);
+            writer.end_block();
+            let operands = text.iter().map(|&byte| byte.into()).collect();
+            let text = Item::Record { abbrev: Some(4), code: 3, operands, blob: None };
+            let items = [Item::Block { id: 8, width: 4 }, Item::Abbrev(ops.to_vec()), record(1, vec![0; before]), text, Item::End];
+            prop_assert_eq!(writer.finish().unwrap(), plain::encode(&items));
+        }
+    }
+
+    #[test]
     fn short_records_match_plain_ones(code in number(), a in number(), b in number(), c in number()) {
         let short = [a as u32, b as u32, c as u32];
         let mut writer = Writer::new(MAGIC);
