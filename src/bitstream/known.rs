@@ -29,9 +29,10 @@ pub struct OpenBlock {
 }
 
 impl OpenBlock {
-    /// Enters a block whose ids take `id_width` bits, from 2 to 32.
+    /// Enters a block whose ids take `id_width` bits, from 2 to 24.
     #[inline(always)]
     pub fn enter(writer: &mut Writer, id: u32, id_width: u32) -> Self {
+        assert!((2..=MAX_WIDTH).contains(&id_width), "an id must fit one field");
         let outer_width = writer.scopes.current.width;
         let start = writer.stream.enter_block(outer_width, id, id_width);
         if cfg!(debug_assertions) {

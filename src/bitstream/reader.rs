@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
     fn read_usual_record(&mut self, record: &mut Record) -> Option<()> {
         use AbbrevOp::{Fixed, Literal, Vbr};
         let (mut cursor, id_width) = (self.cursor(), self.scopes.current.width);
-        let mut bits = cursor.window().filter(|_| id_width < 32 && !self.scopes.in_blockinfo())?;
+        let mut bits = cursor.window().filter(|_| self.scopes.current.is_ordinary)?;
         let (id, slots) = (bits.fixed(id_width), record.slots.first_chunk_mut::<32>()?);
         let (code, len) = if id == UNABBREVIATED {
             let (code, len) = (bits.vbr6()?, bits.chunk(6)? as usize);

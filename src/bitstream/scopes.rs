@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use crate::field::MAX_WIDTH;
 use crate::{AbbrevOp, BLOCKINFO, FIRST_ABBREV};
 
 /// Block ids below this have their list of shared abbreviations in an array.
@@ -24,6 +25,8 @@ const NO_LIST: List = List { start: 0, len: 0, capacity: 0 };
 pub(crate) struct Scope {
     pub(crate) id: Option<u32>,
     pub(crate) width: u32,
+    /// Whether records can take the fast routes: it is not BLOCKINFO, and an id fits one field.
+    pub(crate) is_ordinary: bool,
     /// Where the block ends when reading, and where its contents start when writing.
     pub(crate) mark: u64,
     first_shared: usize,
@@ -31,8 +34,15 @@ pub(crate) struct Scope {
     first_local: usize,
 }
 
-const TOP: Scope =
-    Scope { id: None, width: 2, mark: 0, first_shared: 0, shared_len: 0, first_local: 0 };
+const TOP: Scope = Scope {
+    id: None,
+    width: 2,
+    is_ordinary: true,
+    mark: 0,
+    first_shared: 0,
+    shared_len: 0,
+    first_local: 0,
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scopes {
@@ -87,6 +97,7 @@ impl Scopes {
         let scope = Scope {
             id: Some(id),
             width,
+            is_ordinary: id != BLOCKINFO && width <= MAX_WIDTH,
             mark,
             first_shared: list.start,
             shared_len: list.len,

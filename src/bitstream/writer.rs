@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::field::{Field, MAX_WIDTH, SMALL};
+use crate::field::{Field, SMALL};
 use crate::scopes::Scopes;
 use crate::stream::Stream;
 use crate::{AbbrevOp, BitWriter, Operand, UNABBREVIATED, abbrev};
@@ -95,15 +95,21 @@ impl Writer {
     /// Writes an unabbreviated record.
     #[inline]
     pub fn record<T: Operand>(&mut self, code: u32, operands: &[T]) {
-        self.note_blockinfo(code, operands);
         let (id_width, count) = (self.scopes.current.width, operands.len());
-        let numbers = operands.iter().copied();
         let head =
             [Field::fixed(UNABBREVIATED, id_width), Field::vbr6(code), Field::vbr6(count as u32)];
-        let is_small = id_width <= MAX_WIDTH && u64::from(code) < SMALL;
-        if !is_small || self.stream.bits.try_push([&head, &[]], numbers).is_none() {
-            self.stream.record(id_width, code, &[], operands.iter().copied());
+        if !self.scopes.current.is_ordinary
+            || u64::from(code) >= SMALL
+            || self.stream.bits.try_push_slice(&head, operands).is_none()
+        {
+            self.any_record(code, operands);
         }
+    }
+
+    #[inline(never)]
+    fn any_record<T: Operand>(&mut self, code: u32, operands: &[T]) {
+        self.note_blockinfo(code, operands);
+        self.stream.record(self.scopes.current.width, code, &[], operands.iter().copied());
     }
 
     #[inline(always)]

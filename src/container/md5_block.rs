@@ -68,10 +68,10 @@ static SINES: [u32; 64] = [
     0xeb86_d391,
 ];
 
-/// Runs the block function over `blocks`.
 /// The state before the first block.
 pub(crate) const START: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
 
+/// Runs the block function over `blocks`.
 pub(crate) fn compress(state: &mut [u32; 4], blocks: &[[u8; 64]]) {
     for block in blocks {
         [*state] = compress_each([*state], [block]);
