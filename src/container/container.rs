@@ -134,7 +134,15 @@ impl<'a> Container<'a> {
 
     /// The first part with this code.
     pub fn part(&self, code: FourCc) -> Option<Part<'a>> {
-        self.parts().find(|part| part.code == code)
+        let Parts { bytes, offsets } = self.parts();
+        let has_code = |&offset: &u32| {
+            bytes
+                .get(offset as usize..)
+                .and_then(|part| part.first_chunk())
+                .map(|&found| FourCc::new(found))
+                == Some(code)
+        };
+        Part::read(bytes, offsets.map(|&offset| u32::from_le_bytes(offset)).find(has_code)?).ok()
     }
 
     /// Like [`part`](Self::part), with an error if there is none.

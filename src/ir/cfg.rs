@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::storage::Span;
 use crate::{BlockId, FunctionId, Module};
 
 const NONE: u32 = u32::MAX;
@@ -97,6 +98,14 @@ impl Cfg {
     #[inline]
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
         self.tree.dominates(self.numbering.of(dominator), self.numbering.of(block))
+    }
+
+    /// In an order of the reachable blocks that starts with the entry: the position of `block`,
+    /// and how many blocks from there on it dominates.
+    #[inline]
+    pub(crate) fn dominated_by(&self, block: BlockId) -> Option<Span> {
+        let vertex = self.tree.vertex(self.numbering.of(block))?;
+        Some(Span { start: vertex.first, len: vertex.size })
     }
 
     /// The closest other block that dominates a reachable block.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::storage::Span;
+use crate::storage::{Span, append};
 use crate::*;
 
 /// What an [`Inst`] holds besides values and its result type. A `u32` is a position in
@@ -82,7 +82,7 @@ impl Pools {
         let Self { values: pool, blocks: block_pool, indices: index_pool, rare } = self;
         macro_rules! with {
             ($form:expr $(, $values:expr)*) => {{
-                $(pool.extend_from_slice($values);)*
+                $(append(pool, $values);)*
                 $form
             }};
         }

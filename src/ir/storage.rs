@@ -6,6 +6,19 @@ use core::ops::Range;
 
 use hashbrown::DefaultHashBuilder;
 
+/// Like `extend_from_slice`, without its call of `memcpy` for the few items that most lists have.
+#[inline(always)]
+pub(crate) fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) {
+    match *items {
+        [a] => pool.push(a),
+        [a, b] => {
+            pool.push(a);
+            pool.push(b);
+        }
+        _ => pool.extend_from_slice(items),
+    }
+}
+
 /// A run of items in a pool.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {

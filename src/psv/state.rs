@@ -162,6 +162,7 @@ impl PipelineState {
         let mut tables = self.layout.tables.clone().unwrap_or_else(fresh);
         let kept_size = self.layout.tables.as_ref().map(|tables| tables.strings.len());
         let mut old = core::mem::take(&mut tables.elements).into_iter();
+        tables.strings.reserve(128);
         for element in self.elements() {
             let [name, indices] = old.next().unwrap_or_default();
             let name = tables.place_name(&element.name, name)?;

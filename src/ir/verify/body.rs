@@ -35,10 +35,11 @@ impl Pass<'_> {
                     "nothing may branch to the entry block"
                 );
             }
-            let is_reachable = self.state.cfg.is_reachable(block);
+            let mut dominated = self.state.cfg.dominated_by(block).unwrap_or_default();
+            dominated.start += self.state.earlier_blocks;
             for inst in module.inst_refs(block) {
                 let id = inst.id();
-                if !(is_reachable && self.is_plainly_sound(function, block, inst)) {
+                if !(dominated.len > 0 && self.is_plainly_sound(function, dominated.start, inst)) {
                     if self.is_full() {
                         return;
                     }
@@ -50,9 +51,10 @@ impl Pass<'_> {
                     self.inst_metadata(function, id);
                 }
                 self.state.visited[id.index()] =
-                    Some((block, inst.ty())).filter(|_| !inst.is_last());
+                    Some((inst.ty(), dominated)).filter(|_| !inst.is_last());
             }
         }
+        self.state.earlier_blocks += self.state.cfg.blocks().len() as u32;
     }
 
     #[inline(never)]
@@ -102,7 +104,8 @@ impl Pass<'_> {
 
     #[inline]
     fn precedes(&self, source: InstId, block: BlockId) -> bool {
-        matches!(self.state.visited.get(source.index()), Some(&Some((home, _))) if home == block)
+        self.state.visited.get(source.index()).is_some_and(Option::is_some)
+            && self.module.inst_block(source) == Some(block)
     }
 
     /// Checks an operand that is used in `block`, or at its end if by a successor's phi.

@@ -56,9 +56,11 @@ impl core::error::Error for Defect {}
 pub struct Verifier {
     defects: Vec<Defect>,
     cfg: Cfg,
-    /// The block and type of each instruction that was passed, unless it is the last of its block,
-    /// which may be an invoke.
-    visited: Vec<Option<(BlockId, TypeId)>>,
+    /// The type of each instruction that was passed and the blocks that it dominates, unless it is
+    /// the last of its block, which may be an invoke.
+    visited: Vec<Option<(TypeId, storage::Span)>>,
+    /// The blocks of the functions that were passed, so that those spans do not overlap.
+    earlier_blocks: u32,
     incoming: Vec<body::Incoming>,
     cases: Vec<Value>,
     /// What is wrong with using each constant.
@@ -101,8 +103,10 @@ impl Verifier {
     /// The defects of a module; none if it is well-formed.
     pub fn verify(&mut self, module: &Module) -> &[Defect] {
         self.defects.clear();
+        self.earlier_blocks = 0;
         refill(&mut self.visited, module.inst_table_len(), None);
         refill(&mut self.md_marks, module.all_metadata().len(), 0);
+        self.md_pending.reserve(16);
         self.attr_masks.clear();
         self.done.clear();
         self.intrinsics.clear();
