@@ -140,3 +140,14 @@ fn edits_that_text_cannot_express() {
         assert!(defect.inst == Some(insts[inst]) && defect.message.contains(message), "{defect:?}");
     }
 }
+
+#[test]
+fn an_earlier_functions_instruction_dominates_nothing() {
+    let body = "{\n%x = add i8 1, 1\nret void\n}";
+    let mut module = parse(format!("define void @f() {body}\ndefine void @g() {body}"));
+    let [first, second] =
+        [0, 1].map(|at| module.function_insts(module.functions()[at]).next().unwrap());
+    module.set_operand(second, 0, first.into()).unwrap();
+    let defects = module.verify().unwrap_err();
+    assert!(defects[0].message.contains("another function"), "{defects:?}");
+}
