@@ -1,11 +1,11 @@
 //! Shows how the time per byte grows from the size of the largest known shader to ten times that.
 //!
 //! `cargo bench -p dxil-benches --bench scaling [SHAPE...]` builds valid shaders that are large in
-//! one way each. A job's best thread CPU time counts. Each run has a process of its own, because an
+//! one way each. Times are the thread's CPU time. Each run has a process of its own, because an
 //! allocator would hand the small shader used memory and the large one fresh pages.
 
 use std::hint::black_box;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cpu_time::ThreadTime;
@@ -15,7 +15,7 @@ use dxil::shader::Packager;
 use dxil::{bitcode, text, validate};
 
 const SMALL_BYTES: usize = 1_100_000;
-const RUNS: usize = 5;
+const ROUNDS: usize = 5;
 const BOUND: f64 = 1.5;
 const JOBS: [&str; 6] = ["read", "write", "print", "parse", "validate", "patch"];
 
@@ -205,22 +205,36 @@ fn run(job: &str, input: &[u8]) -> f64 {
     }
 }
 
-/// The nanoseconds that each job takes for a byte of bitcode.
-fn time_jobs(shader: &[u8], name: &str) -> [f64; JOBS.len()] {
-    let path =
-        |extension| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension(extension);
-    std::fs::write(path("dxil"), shader).unwrap();
-    std::fs::write(path("ll"), text::disassemble(shader).unwrap()).unwrap();
-    JOBS.map(|job| {
+/// A shader and its listing, in files that a child process can read.
+struct Sample {
+    stem: PathBuf,
+    bitcode_bytes: f64,
+}
+
+impl Sample {
+    fn new(shader: &[u8], name: &str) -> Self {
+        let stem = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        std::fs::write(stem.with_extension("dxil"), shader).unwrap();
+        std::fs::write(stem.with_extension("ll"), text::disassemble(shader).unwrap()).unwrap();
+        Self { stem, bitcode_bytes: bitcode_of(shader).len() as f64 }
+    }
+
+    /// The nanoseconds that one run of `job` takes for a byte of bitcode.
+    fn time(&self, job: &str) -> f64 {
+        let input = self.stem.with_extension(if job == "parse" { "ll" } else { "dxil" });
         let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args(["--run", job]).arg(path(if job == "parse" { "ll" } else { "dxil" }));
-        let time = |_| {
-            let output = child.output().unwrap();
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-            String::from_utf8_lossy(&output.stdout).parse::<f64>().unwrap()
-        };
-        (0..RUNS).map(time).fold(f64::INFINITY, f64::min) * 1e9 / bitcode_of(shader).len() as f64
-    })
+        let output = child.args(["--run", job]).arg(input).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).parse::<f64>().unwrap() * 1e9 / self.bitcode_bytes
+    }
+}
+
+/// The times of the round whose growth is the median. The two sizes take turns, because a short run
+/// finds a quiet moment on a busy machine more easily than a long one.
+fn typical_round(job: &str, samples: &[Sample; 2]) -> [f64; 2] {
+    let mut rounds = [(); ROUNDS].map(|()| samples.each_ref().map(|sample| sample.time(job)));
+    rounds.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+    rounds[ROUNDS / 2]
 }
 
 fn main() {
@@ -236,12 +250,12 @@ fn main() {
         }
         let rescale = |count| count * SMALL_BYTES / bitcode_of(&build(&shape(count))).len();
         let count = rescale(rescale(1000));
-        let [(small_size, small), (large_size, large)] = [count, 10 * count].map(|count| {
-            let shader = build(&shape(count));
-            (bitcode_of(&shader).len() as f64 / 1e6, time_jobs(&shader, &format!("{name}-{count}")))
-        });
+        let samples = [count, 10 * count]
+            .map(|count| Sample::new(&build(&shape(count)), &format!("{name}-{count}")));
+        let [small_size, large_size] = samples.each_ref().map(|sample| sample.bitcode_bytes / 1e6);
         println!("{name}: ns a byte at {small_size:.1} MB and at {large_size:.1} MB");
-        for ((job, small), large) in JOBS.into_iter().zip(small).zip(large) {
+        for job in JOBS {
+            let [small, large] = typical_round(job, &samples);
             let growth = large / small;
             let verdict = if growth > BOUND { "  over the bound" } else { "" };
             println!("  {job:<9}{small:>8.1}{large:>8.1}{growth:>7.2}x{verdict}");

@@ -115,6 +115,23 @@ fn a_type_is_numbered_where_a_forward_reference_first_reaches_it() -> Result<(),
 }
 
 #[test]
+fn an_instruction_that_uses_itself_reads_back() -> Result<(), Error> {
+    let mut module = Module::new();
+    let ty = module.function_type(TypeId::VOID, &[])?;
+    let function = module.add_function("f", ty)?;
+    let [entry, dead] = [module.append_block(function)?, module.append_block(function)?];
+    let (op, flags, one) = (BinOp::Add, OpFlags::NONE, module.i32(1));
+    let sum = module.insert(Position::End(dead), Inst::Binary { op, flags, lhs: one, rhs: one })?;
+    module.set_operand(sum, 0, sum.into())?;
+    for block in [entry, dead] {
+        module.insert(Position::End(block), Inst::Ret { value: None })?;
+    }
+    let again = dxil_bitcode::read(&round_trip(&module)).unwrap();
+    assert!(listing(&again).contains("%2 = add i32 %2, 1"), "{}", listing(&again));
+    Ok(())
+}
+
+#[test]
 fn an_edit_drops_use_lists_and_first_use_order() {
     let mut edited = 0;
     for path in dxil_test_support::files(&["dxc"], ".dxil") {
