@@ -39,7 +39,8 @@ rm -rf "$work/counts"
 for source in fuzz/targets/*.rs; do
     target="$(basename "$source" .rs)"
     find "$corpus/$target" -type f -print0 |
-        LLVM_PROFILE_FILE="$work/counts/%m.profraw" xargs -0 -r "$replay" "$target" > /dev/null
+        LLVM_PROFILE_FILE="$work/counts/%m.profraw" \
+            xargs -0 -r -n 200 -P "$(nproc)" "$replay" "$target" > /dev/null
 done
 llvm-profdata-22 merge --sparse -o "$work/merged.profdata" "$work/counts"
 llvm-cov-22 export --format=lcov --summary-only --instr-profile="$work/merged.profdata" "$replay" \
